@@ -1,0 +1,39 @@
+# Settings and helpers that every target shares.
+
+add_library(clgap_options INTERFACE)
+target_include_directories(clgap_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(clgap_options INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast
+  -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough -Wformat=2 -Werror
+  # Designated initialisers leave out members that have defaults.
+  -Wno-missing-field-initializers
+  # g++ 12 reports overlaps inside std::string's operator+ that do not exist (GCC bug 105329).
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+if(CLGAP_SANITIZE)
+  add_compile_options(-fsanitize=${CLGAP_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${CLGAP_SANITIZE})
+endif()
+
+# clgap_library(NAME SOURCES ... USES ...): the static library of one folder under src/.
+function(clgap_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_library(clgap_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(clgap_${name} PUBLIC clgap_options ${arg_USES})
+endfunction()
+
+# clgap_embed(TARGET FILE SYMBOL): makes FILE's text available to TARGET as clgap::embedded::SYMBOL,
+# in the header "embedded/SYMBOL.hpp".
+function(clgap_embed target file symbol)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  file(CONFIGURE OUTPUT ${folder}/embedded/${symbol}.hpp @ONLY CONTENT [[
+#pragma once
+#include <string_view>
+namespace clgap::embedded {
+inline constexpr std::string_view @symbol@ = R"clgap_text(@text@)clgap_text";
+}
+]])
+  target_include_directories(${target} SYSTEM PRIVATE ${folder})
+endfunction()

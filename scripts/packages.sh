@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# The Debian packages that each task needs, and how to get the missing ones. Sourced by the scripts.
+
+# shellcheck disable=SC2034
+build_packages=(
+  g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers
+  libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev
+)
+# shellcheck disable=SC2034
+test_packages=(
+  libgmock-dev libgtest-dev python3-jsonschema pocl-opencl-icd mesa-opencl-icd oclgrind
+)
+# shellcheck disable=SC2034
+lint_packages=(clang-format-19 clang-tidy-19 flake8 mypy shellcheck)
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Everything goes to standard error: standard output belongs to clgap.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so install the likes of these yourself: $*" >&2
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+    echo "Ask an administrator to run: apt-get install ${missing[*]}" >&2
+    return 1
+  fi
+  echo "Installing ${missing[*]}" >&2
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null </dev/null
+}

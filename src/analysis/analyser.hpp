@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "analysis/run.hpp"
+#include "trace/events.hpp"
+
+namespace clgap {
+
+struct AnalyserOptions {
+  /// The horizon. With more than this waiting to be closed, the oldest commands are given up as
+  /// unknown, so that memory stays bounded whatever the stream holds.
+  std::size_t most_commands = 1U << 17U;
+  std::size_t most_spans = 1U << 20U;
+};
+
+/// Turns the event stream of one process into a Run, in one pass.
+class Analyser final : public EventSink {
+ public:
+  explicit Analyser(const AnalyserOptions& options = {});
+  Analyser(const Analyser&) = delete;
+  Analyser& operator=(const Analyser&) = delete;
+  Analyser(Analyser&&) = delete;
+  Analyser& operator=(Analyser&&) = delete;
+  ~Analyser() override;
+
+  void consume(const Event& event) override;
+
+  /// Call once, after the last event. A stream without RunEnded gives an incomplete run.
+  Run finish();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace clgap

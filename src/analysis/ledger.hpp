@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "base/enums.hpp"
+#include "base/time.hpp"
+
+namespace clgap {
+
+/// What an instant of wall time is spent on. Where several are true, the first wins.
+enum class LedgerClass : std::uint8_t {
+  kernel,
+  transfer,
+  unknown,
+  profiler,
+  dispatch,
+  completion,
+  enqueue,
+  build,
+  api,
+  host
+};
+constexpr auto enum_names(LedgerClass /*tag*/) {
+  return names("kernel", "transfer", "unknown", "profiler", "dispatch", "completion", "enqueue",
+               "build", "api", "host");
+}
+
+/// Nanoseconds in each class.
+using Ledger = EnumArray<LedgerClass, std::int64_t>;
+
+constexpr std::int64_t total_ns(const Ledger& ledger) {
+  std::int64_t total = 0;
+  for (const std::int64_t part : ledger.values) total += part;
+  return total;
+}
+
+constexpr LedgerClass largest_class(const Ledger& ledger) {
+  return static_cast<LedgerClass>(std::ranges::max_element(ledger.values) - ledger.values.begin());
+}
+
+constexpr std::int64_t busy_ns(const Ledger& ledger) {
+  return ledger[LedgerClass::kernel] + ledger[LedgerClass::transfer];
+}
+
+/// Wall time that is neither device work nor the program's own. It includes `unknown`.
+constexpr std::int64_t overhead_ns(const Ledger& ledger) {
+  return total_ns(ledger) - busy_ns(ledger) - ledger[LedgerClass::host];
+}
+
+/// The same shares of another total, to which they sum exactly.
+inline Ledger scaled(const Ledger& ledger, std::int64_t new_total_ns) {
+  Ledger result;
+  if (total_ns(ledger) == 0) return result;
+  const double factor = static_cast<double>(new_total_ns) / static_cast<double>(total_ns(ledger));
+  for (const LedgerClass kind : all_of<LedgerClass>()) {
+    result[kind] = round_ns(static_cast<double>(ledger[kind]) * factor);
+  }
+  result[largest_class(result)] += new_total_ns - total_ns(result);
+  return result;
+}
+
+}  // namespace clgap

@@ -1,0 +1,78 @@
+#include "analysis/ledger_keeper.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace clgap {
+namespace {
+
+constexpr std::size_t gaps_kept = 10;
+
+LedgerClass class_of(const Slice& slice) {
+  if (slice.layers == 0) return LedgerClass::host;
+  switch (slice.top()) {
+    case Layer::kernel: return LedgerClass::kernel;
+    case Layer::transfer: return LedgerClass::transfer;
+    case Layer::unknown: return LedgerClass::unknown;
+    case Layer::profiler: return LedgerClass::profiler;
+    case Layer::dispatch: return LedgerClass::dispatch;
+    case Layer::completion: return LedgerClass::completion;
+    case Layer::enqueue: return LedgerClass::enqueue;
+    case Layer::build: return LedgerClass::build;
+    default: return LedgerClass::api;
+  }
+}
+
+void keep_if_long(std::vector<IdleStretch>& longest, const IdleStretch& gap) {
+  if (longest.size() == gaps_kept && gap.duration_ns <= longest.back().duration_ns) return;
+  const auto place =
+      std::ranges::upper_bound(longest, gap.duration_ns, std::greater{}, &IdleStretch::duration_ns);
+  longest.insert(place, gap);
+  if (longest.size() > gaps_kept) longest.pop_back();
+}
+
+}  // namespace
+
+void LedgerKeeper::book(const Slice& slice) {
+  if (slice.has(Layer::paused)) return;
+  const LedgerClass kind = class_of(slice);
+  const std::int64_t length_ns = (slice.end - slice.begin).count();
+  const Owner owner = slice.layers == 0 ? Owner::none : slice.owners[index_of(slice.top())];
+  ledger_[kind] += length_ns;
+
+  if (kind >= LedgerClass::dispatch && kind <= LedgerClass::enqueue && owner != Owner::none) {
+    if (index_of(owner) >= overhead_ns_.size()) overhead_ns_.resize(index_of(owner) + 1);
+    overhead_ns_[index_of(owner)] += length_ns;
+  }
+
+  // The device may have worked in unknown time, so that ends a gap too.
+  if (kind <= LedgerClass::unknown) {
+    end_gap(owner);
+  } else {
+    if (gap_.duration_ns == 0) gap_.start_ns = elapsed_ns_;
+    gap_.duration_ns += length_ns;
+    gap_.ledger[kind] += length_ns;
+  }
+  elapsed_ns_ += length_ns;
+}
+
+void LedgerKeeper::end_gap(Owner before) {
+  if (gap_.duration_ns > 0) {
+    gap_.before = before;
+    keep_if_long(longest_, gap_);
+    gap_ = {};
+  }
+  gap_.after = before;
+}
+
+std::int64_t LedgerKeeper::overhead_ns(Owner owner) const {
+  return index_of(owner) < overhead_ns_.size() ? overhead_ns_[index_of(owner)] : 0;
+}
+
+std::vector<IdleStretch> LedgerKeeper::longest_gaps() const {
+  std::vector<IdleStretch> longest = longest_;
+  if (gap_.duration_ns > 0) keep_if_long(longest, gap_);
+  return longest;
+}
+
+}  // namespace clgap

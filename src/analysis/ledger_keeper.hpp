@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "analysis/ledger.hpp"
+#include "analysis/timeline.hpp"
+
+namespace clgap {
+
+/// A stretch in which no device worked, between two rows of the command table.
+struct IdleStretch {
+  std::int64_t start_ns = 0;
+  std::int64_t duration_ns = 0;
+  Ledger ledger;
+  Owner after = Owner::none;
+  Owner before = Owner::none;
+};
+
+/// Books each slice of a timeline under its class, charges overhead to the command that it delays,
+/// and keeps the longest gaps.
+class LedgerKeeper {
+ public:
+  void book(const Slice& slice);
+
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] std::int64_t overhead_ns(Owner owner) const;
+  /// Longest first, the open one included.
+  [[nodiscard]] std::vector<IdleStretch> longest_gaps() const;
+
+ private:
+  void end_gap(Owner before);
+
+  Ledger ledger_;
+  std::int64_t elapsed_ns_ = 0;
+  std::vector<std::int64_t> overhead_ns_;  // by owner
+  IdleStretch gap_;
+  std::vector<IdleStretch> longest_;
+};
+
+}  // namespace clgap

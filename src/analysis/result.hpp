@@ -1,0 +1,150 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "analysis/run.hpp"
+#include "base/stats.hpp"
+
+// Everything that a command has to say. Printers only format it. docs/json.md defines every field.
+namespace clgap {
+
+/// A time with its 95% interval, which a single sample does not have.
+struct Range {
+  std::int64_t value_ns = 0;
+  MaybeNs low_ns;
+  MaybeNs high_ns;
+
+  static Range of(const Estimate& estimate) {
+    Range range{.value_ns = round_ns(estimate.value)};
+    if (const auto margin = estimate.margin()) {
+      range.low_ns = round_ns(estimate.value - *margin);
+      range.high_ns = round_ns(estimate.value + *margin);
+    }
+    return range;
+  }
+};
+
+struct ProfilingCost {
+  Range per_command;
+  /// The cost as a share of unprofiled time, and its interval.
+  std::optional<double> ratio;
+  std::optional<double> low_ratio;
+  std::optional<double> high_ratio;
+};
+
+enum class GainVerdict : std::uint8_t { helps, no_gain, undecided };
+constexpr auto enum_names(GainVerdict /*tag*/) { return names("helps", "no-gain", "undecided"); }
+
+/// What one change earned over the whole job.
+struct Gain {
+  std::string id;
+  std::string from;
+  std::string to;
+  Range saving;
+  double ratio = 0;
+  GainVerdict verdict = GainVerdict::undecided;
+};
+
+enum class TargetVerdict : std::uint8_t { within, over, undecided };
+constexpr auto enum_names(TargetVerdict /*tag*/) { return names("within", "over", "undecided"); }
+
+/// What a cycle adds to the run of one variant.
+struct VariantOutcome {
+  std::uint64_t iterations = 0;
+  std::uint64_t trials = 0;
+  std::optional<std::string> checksum;
+  MaybeNs unprofiled_wall_ns;
+  MaybeNs unprofiled_cpu_ns;
+  std::optional<Range> projected;
+  std::optional<Range> projected_profiled;
+  std::optional<ProfilingCost> profiling_cost;
+  TargetVerdict target = TargetVerdict::undecided;
+};
+
+struct SkippedVariant {
+  std::string name;
+  std::string reason;
+};
+
+/// The shortest batch that gets the gain of batching, for one kind of memory.
+struct BatchChoice {
+  std::string memory;
+  std::vector<std::uint64_t> tried;
+  std::optional<std::uint64_t> smallest;  // none: no batch was shown to be faster than blocking
+};
+
+struct LaunchFloor {
+  std::int64_t blocking_ns = 0;
+  std::int64_t batched_ns = 0;
+  /// The shortest kernels for which one launch stays under 5% of wall time.
+  std::int64_t shortest_blocking_ns = 0;
+  std::int64_t shortest_batched_ns = 0;
+};
+
+struct CycleResult {
+  std::string name;
+  std::uint64_t job_iterations = 0;
+  double target_ratio = 0;
+  std::vector<VariantOutcome> variants;  // one for each of Result::runs
+  std::vector<SkippedVariant> skipped;
+  std::optional<std::string> best;
+  std::vector<std::string> tied;
+  std::vector<Gain> gains;
+  std::vector<BatchChoice> batches;
+  std::optional<LaunchFloor> floor;
+  std::optional<ProfilingCost> profiling_cost;
+  std::uint64_t checked_iterations = 0;
+  bool checked_against_host = false;
+  bool verified = true;
+};
+
+struct WaitCost {
+  std::string id;
+  MaybeNs launch_ns;
+  MaybeNs cpu_ns;
+};
+
+struct TransferCost {
+  std::string direction;
+  std::string memory;
+  std::uint64_t bytes = 0;
+  std::int64_t latency_ns = 0;
+  double bytes_per_second = 0;
+};
+
+struct FloorResult {
+  LaunchFloor launch;
+  std::uint64_t batch = 0;
+  std::int64_t idle_ns = 0;
+  std::int64_t blocking_after_idle_ns = 0;
+  std::int64_t batched_after_idle_ns = 0;
+  MaybeNs queued_to_start_ns;
+  std::int64_t enqueue_ns = 0;
+  Range flush;
+  Range event;
+  std::optional<ProfilingCost> profiling_cost;
+  std::vector<WaitCost> waits;
+  std::vector<TransferCost> transfers;
+  std::int64_t context_ns = 0;
+  std::int64_t build_ns = 0;
+  std::int64_t rebuild_ns = 0;
+  std::int64_t host_clock_ns = 0;
+};
+
+struct DevicesResult {
+  std::vector<PlatformInfo> platforms;
+  std::optional<std::uint64_t> default_index;
+};
+
+struct Result {
+  std::vector<Run> runs;
+  std::variant<DevicesResult, CycleResult, FloorResult> detail;
+  /// What the reader must know before believing the figures.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace clgap

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/ledger.hpp"
+#include "base/device_info.hpp"
+#include "trace/events.hpp"
+
+// What the analyser makes of one event stream. docs/json.md defines every field.
+namespace clgap {
+
+using MaybeNs = std::optional<std::int64_t>;
+
+struct Distribution {
+  std::uint64_t count = 0;
+  std::int64_t mean_ns = 0;
+  std::int64_t min_ns = 0;
+  std::int64_t p50_ns = 0;
+  std::int64_t p90_ns = 0;
+  std::int64_t p99_ns = 0;
+  std::int64_t max_ns = 0;
+};
+
+struct CommandStats {
+  std::string name;
+  CommandType type = CommandType::other;
+  std::uint64_t count = 0;
+  std::uint64_t timed = 0;
+  std::uint64_t bytes = 0;
+  MaybeNs device_ns;
+  std::int64_t overhead_ns = 0;
+  MaybeNs p50_ns;
+  MaybeNs p99_ns;
+  std::optional<Distribution> queued_to_submit;
+  std::optional<Distribution> submit_to_start;
+  std::optional<Distribution> queued_to_start;
+  std::optional<Distribution> start_to_end;
+};
+
+struct CallStats {
+  std::string name;
+  std::uint64_t count = 0;
+  std::uint64_t failed = 0;
+  std::int64_t total_ns = 0;
+  std::int64_t max_ns = 0;
+};
+
+struct ClockQuality {
+  MaybeNs resolution_ns;
+  MaybeNs offset_error_ns;
+  std::optional<double> drift_ppm;
+  std::optional<double> drift_error_ppm;
+};
+
+struct DeviceUse {
+  DeviceInfo info;
+  MaybeNs busy_ns;
+  MaybeNs idle_ns;
+  ClockQuality clock;
+};
+
+enum class TrustVerdict : std::uint8_t { trusted, partial, untrusted, unavailable };
+constexpr auto enum_names(TrustVerdict /*tag*/) {
+  return names("trusted", "partial", "untrusted", "unavailable");
+}
+
+struct TrustReason {
+  std::string id;
+  std::uint64_t count = 0;
+  std::string text;
+};
+
+struct Trust {
+  TrustVerdict verdict = TrustVerdict::unavailable;
+  std::vector<TrustReason> reasons;
+};
+
+/// A stretch in which no device worked.
+struct Gap {
+  std::int64_t start_ns = 0;
+  std::int64_t duration_ns = 0;
+  LedgerClass cause = LedgerClass::host;
+  std::optional<std::string> after;
+  std::optional<std::string> before;
+  std::optional<std::string> site;
+};
+
+struct Loop {
+  std::uint64_t iterations = 0;
+  std::int64_t period_ns = 0;
+  std::vector<std::string> steps;
+  Ledger ledger;  // of one iteration
+};
+
+struct Finding {
+  std::string id;
+  std::int64_t cost_ns = 0;
+  std::optional<std::string> site;
+  std::string text;
+  std::string advice;
+};
+
+struct Run {
+  std::string name;
+  std::string host;
+  std::int64_t pid = 0;
+  std::optional<std::int64_t> rank;
+  std::vector<DeviceUse> devices;
+  std::int64_t wall_ns = 0;
+  MaybeNs cpu_ns;
+  std::int64_t startup_ns = 0;
+  Ledger ledger;
+  std::int64_t ledger_error_ns = 0;
+  MaybeNs event_sum_ns;
+  MaybeNs queue_wait_sum_ns;
+  std::vector<CommandStats> commands;
+  std::vector<CallStats> calls;
+  Trust trust;
+  std::optional<Loop> loop;
+  std::vector<Gap> gaps;
+  std::vector<Finding> findings;
+  bool complete = false;
+  std::uint64_t lost = 0;
+};
+
+inline std::uint64_t command_count(const Run& run) {
+  std::uint64_t count = 0;
+  for (const CommandStats& command : run.commands) count += command.count;
+  return count;
+}
+
+}  // namespace clgap

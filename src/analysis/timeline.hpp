@@ -1,0 +1,126 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "base/enums.hpp"
+#include "base/time.hpp"
+
+namespace clgap {
+
+/// The row of the command table that a span is charged to.
+enum class Owner : std::uint32_t { none = UINT32_MAX };
+
+struct Span {
+  HostTime begin;
+  HostTime end;
+  Owner owner = Owner::none;
+};
+
+/// Spans that may overlap and arrive in any order, read forwards in time.
+class SpanQueue {
+ public:
+  void add(const Span& span) {
+    if (span.end <= span.begin) return;
+    sorted_ = sorted_ && (spans_.empty() || spans_.back().begin <= span.begin);
+    spans_.push_back(span);
+  }
+
+  /// Call between adding and reading.
+  void prepare();
+
+  /// Drops what ended by `time` and returns the span that begins first among the rest, or null.
+  /// Some span covers `time` exactly when this one does.
+  const Span* first_alive(HostTime time) {
+    while (head_ < spans_.size() && spans_[head_].end <= time) ++head_;
+    return head_ < spans_.size() ? &spans_[head_] : nullptr;
+  }
+
+  /// How much of [from, until) any span covers. Calls must move forwards in time.
+  Nanos covered(HostTime from, HostTime until);
+
+  [[nodiscard]] std::size_t size() const { return spans_.size() - head_; }
+
+ private:
+  std::vector<Span> spans_;
+  std::size_t head_ = 0;
+  bool sorted_ = true;
+};
+
+/// The facts that can hold at an instant, in the ledger's order of precedence.
+enum class Layer : std::uint8_t {
+  paused,
+  kernel,
+  transfer,
+  unknown,
+  profiler,
+  dispatch,
+  completion,
+  enqueue,
+  build,
+  api,
+  waiting
+};
+inline constexpr std::size_t layer_count = index_of(Layer::waiting) + 1;
+
+/// A stretch of time in which nothing changes.
+struct Slice {
+  HostTime begin;
+  HostTime end;
+  std::uint32_t layers = 0;                 // one bit for each layer that holds
+  std::array<Owner, layer_count> owners{};  // of each holding layer's oldest span
+
+  [[nodiscard]] bool has(Layer layer) const { return ((layers >> index_of(layer)) & 1U) != 0; }
+  /// `layers` must not be 0.
+  [[nodiscard]] Layer top() const { return static_cast<Layer>(std::countr_zero(layers)); }
+};
+
+/// Cuts overlapping spans into slices. What is added behind the closed time is clipped.
+class Timeline {
+ public:
+  void start_at(HostTime time) { closed_ = time; }
+  void add(Layer layer, const Span& span) { queues_[index_of(layer)].add(span); }
+
+  /// Hands every slice from the closed time up to `until` to `visit`, in order.
+  template <class Visitor>
+  void close(HostTime until, Visitor visit) {
+    if (until <= closed_) return;
+    for (SpanQueue& queue : queues_) queue.prepare();
+    std::array<HostTime, layer_count> changes{};
+    changes.fill(closed_);
+    Slice slice;
+    for (slice.begin = closed_; slice.begin < until; slice.begin = slice.end) {
+      slice.end = until;
+      for (std::size_t layer = 0; layer < layer_count; ++layer) {
+        if (changes[layer] <= slice.begin) changes[layer] = refresh(layer, slice);
+        slice.end = std::min(slice.end, changes[layer]);
+      }
+      visit(slice);
+    }
+    closed_ = until;
+  }
+
+  [[nodiscard]] HostTime closed() const { return closed_; }
+  [[nodiscard]] std::size_t open_spans() const;
+
+ private:
+  /// Sets the layer's state at the slice's beginning, and returns when it may next change.
+  HostTime refresh(std::size_t layer, Slice& slice) {
+    const Span* span = queues_[layer].first_alive(slice.begin);
+    slice.layers &= ~(1U << layer);
+    if (span == nullptr) return HostTime::max();
+    if (span->begin > slice.begin) return span->begin;
+    slice.layers |= 1U << layer;
+    slice.owners[layer] = span->owner;
+    return span->end;
+  }
+
+  std::array<SpanQueue, layer_count> queues_;
+  HostTime closed_;
+};
+
+}  // namespace clgap

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "analysis/timeline.hpp"
+#include "trace/events.hpp"
+
+namespace clgap {
+
+/// Why a command's times are not taken whole. Each is a reason in the trust verdict.
+enum class Doubt : std::uint8_t {
+  none,
+  zero_stamps,
+  constant_stamps,
+  reversed_stamps,
+  impossible_duration,
+  wrong_scale,
+  stray_clock,
+  two_clocks,
+  early_marker,
+  shared_stamps,
+  coarse_clock,
+  no_stamps,
+  unfinished,
+  overdue,
+  failed,
+};
+constexpr auto enum_names(Doubt /*tag*/) {
+  return names("none", "zero-stamps", "constant-stamps", "reversed-stamps", "impossible-duration",
+               "wrong-scale", "stray-clock", "two-clocks", "early-marker", "shared-stamps",
+               "coarse-clock", "no-stamps", "unfinished", "overdue", "command-failed");
+}
+
+/// A command's stamps on the host's clock, as far as they can be believed.
+struct Placement {
+  Doubt doubt = Doubt::none;
+  bool has_span = false;      // the device worked from `start` to `end`
+  bool has_duration = false;  // on this command alone
+  bool has_queueing = false;  // QUEUED and SUBMIT hold too
+  bool repeats_span = false;  // an earlier command had the same span
+  HostTime queued;
+  HostTime start;
+  HostTime end;
+  Nanos error{};  // how far all three could be shifted
+};
+
+/// A command between its enqueue call and its place in the ledger.
+struct TrackedCommand {
+  static constexpr HostTime not_known = HostTime::max();
+
+  Command command;
+  Owner owner = Owner::none;
+  HostTime entry;
+  HostTime exit;
+  HostTime done = not_known;  // the host knew by then that it had ended
+  bool reported = false;      // its CommandEnded came
+  std::int32_t status = 0;
+  std::optional<Stamps> stamps;
+  std::optional<std::uint64_t> wait;  // the first wait that covered it
+  std::vector<CommandId> dependencies;
+  Placement placement;
+};
+
+}  // namespace clgap

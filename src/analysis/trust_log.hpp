@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "analysis/run.hpp"
+#include "analysis/stamp_judge.hpp"
+
+namespace clgap {
+
+/// Counts what was believed and what was not, and words the verdict.
+class TrustLog {
+ public:
+  void note(const TrackedCommand& command, std::string_view name);
+  void note_failure(std::string_view name, std::int32_t status);
+  void note_loss(std::uint64_t records) { lost_ += records; }
+
+  [[nodiscard]] std::uint64_t lost() const { return lost_; }
+  [[nodiscard]] Trust verdict(std::span<const StampJudge> judges) const;
+
+ private:
+  struct Tally {
+    std::uint64_t count = 0;
+    EnumArray<CommandType, bool> types;
+  };
+
+  [[nodiscard]] std::string explain(Doubt doubt, std::span<const StampJudge> judges) const;
+
+  EnumArray<Doubt, Tally> doubts_;
+  std::uint64_t untimed_ = 0;
+  std::uint64_t stamped_ = 0;
+  std::uint64_t believed_ = 0;
+  std::uint64_t lost_ = 0;
+  std::string first_failure_;
+};
+
+}  // namespace clgap

@@ -1,0 +1,130 @@
+#include "base/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace clgap {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+[[noreturn]] void cannot_read(const fs::path& path, const std::string& cause) {
+  throw InputError(fmt::format("cannot read {}: {}.", in_quotes(path.string()), cause));
+}
+
+/// The mode that a new file would get, or that the file at `path` has.
+mode_t mode_for(const fs::path& path) {
+  struct stat existing{};
+  if (stat(path.c_str(), &existing) == 0) return existing.st_mode & 0777U;
+  const mode_t mask = umask(0);
+  umask(mask);
+  return 0666U & ~mask;
+}
+
+}  // namespace
+
+std::string errno_text() { return std::generic_category().message(errno); }
+
+std::string host_name() {
+  utsname system{};
+  return uname(&system) == 0 ? std::string(std::data(system.nodename)) : "unknown";
+}
+
+Descriptor open_for_reading(const fs::path& path) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) cannot_read(path, errno_text());
+  return file;
+}
+
+std::size_t read_up_to(const Descriptor& file, std::span<char> into, const fs::path& path) {
+  std::size_t filled = 0;
+  while (filled < into.size()) {
+    const ssize_t got = read(file.get(), &into[filled], into.size() - filled);
+    if (got == 0) break;
+    if (got > 0) {
+      filled += static_cast<std::size_t>(got);
+    } else if (errno != EINTR) {
+      cannot_read(path, errno_text());
+    }
+  }
+  return filled;
+}
+
+std::string read_file(const fs::path& path, std::uint64_t limit_bytes) {
+  const Descriptor file = open_for_reading(path);
+  std::string content;
+  std::array<char, 65536> piece{};
+  while (const std::size_t got = read_up_to(file, piece, path)) {
+    content.append(piece.data(), got);
+    if (content.size() > limit_bytes) {
+      cannot_read(path, "it is larger than the limit of " + format_bytes(limit_bytes));
+    }
+  }
+  return content;
+}
+
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  if (is_standard_output()) return;
+  if (path_.empty()) refuse("the name is empty");
+  std::error_code error;
+  const fs::file_status status = fs::status(path_, error);
+  if (fs::is_directory(status) || !path_.has_filename()) refuse("it is a folder");
+  if (fs::exists(status) && access(path_.c_str(), W_OK) != 0) refuse(errno_text());
+  if (fs::exists(status) && !fs::is_regular_file(status)) return;
+  target_ = fs::weakly_canonical(fs::absolute(path_), error);
+  if (error) refuse(error.message());
+  std::string name;
+  const Descriptor trial = create_beside(name);
+  unlink(name.c_str());
+}
+
+void OutputFile::refuse(std::string_view cause) const {
+  throw InputError(
+      fmt::format("cannot write {}: {}. Choose another path.", in_quotes(path_.string()), cause));
+}
+
+Descriptor OutputFile::create_beside(std::string& name) const {
+  name = target_.parent_path() / ".clgap-XXXXXX";
+  Descriptor file(mkostemp(name.data(), O_CLOEXEC));
+  if (!file) refuse(errno == ENOENT ? "its folder does not exist" : errno_text());
+  return file;
+}
+
+void OutputFile::write(std::string_view content) const {
+  if (target_.empty()) {
+    const Descriptor file(is_standard_output() ? dup(STDOUT_FILENO)
+                                               : open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!file || !write_all(file.get(), content)) refuse(errno_text());
+    return;
+  }
+  std::string name;
+  const Descriptor file = create_beside(name);
+  if (!write_all(file.get(), content) || fchmod(file.get(), mode_for(target_)) != 0 ||
+      fsync(file.get()) != 0 || rename(name.c_str(), target_.c_str()) != 0) {
+    const std::string cause = errno_text();
+    unlink(name.c_str());
+    refuse(cause);
+  }
+}
+
+}  // namespace clgap

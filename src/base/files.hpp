@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/descriptor.hpp"
+
+namespace clgap {
+
+/// The system's words for `errno`.
+std::string errno_text();
+
+std::string host_name();
+
+/// Throws an InputError that names the file and the cause.
+Descriptor open_for_reading(const std::filesystem::path& path);
+
+/// Fills `into` unless the file ends first, and returns how much was read.
+std::size_t read_up_to(const Descriptor& file, std::span<char> into,
+                       const std::filesystem::path& path);
+
+/// The whole file. One longer than `limit_bytes` is refused without being read to its end.
+std::string read_file(const std::filesystem::path& path, std::uint64_t limit_bytes);
+
+/// False, with `errno` set, if not all of `bytes` could be written.
+bool write_all(int descriptor, std::string_view bytes);
+
+/// A place for a result: a file that is replaced atomically, a device or pipe, or "-" for standard
+/// output. Constructing it checks that it can be written, so that no run is wasted.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+
+  [[nodiscard]] bool is_standard_output() const { return path_ == "-"; }
+  void write(std::string_view content) const;
+
+ private:
+  [[noreturn]] void refuse(std::string_view cause) const;
+  [[nodiscard]] Descriptor create_beside(std::string& name) const;
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;  // behind any links; empty for what is written in place
+};
+
+}  // namespace clgap

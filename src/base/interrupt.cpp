@@ -1,0 +1,40 @@
+#include "base/interrupt.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+#include <initializer_list>
+
+#include "base/time.hpp"
+
+namespace clgap {
+namespace {
+
+std::atomic<std::int64_t>& first_signal_ns() {
+  static constinit std::atomic<std::int64_t> time{0};
+  return time;
+}
+
+void on_interrupt(int number) {
+  // `timeout` signals the process and then its group: two deliveries of one request.
+  constexpr std::int64_t same_request_ns = 200'000'000;
+  const std::int64_t now_ns = host_now().time_since_epoch().count();
+  std::int64_t first_ns = 0;
+  if (first_signal_ns().compare_exchange_strong(first_ns, now_ns)) return;
+  if (now_ns - first_ns < same_request_ns) return;
+  static_cast<void>(std::signal(number, SIG_DFL));
+  static_cast<void>(std::raise(number));
+}
+
+}  // namespace
+
+void catch_interrupts() {
+  struct sigaction action{};
+  action.sa_handler = on_interrupt;
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+}
+
+bool interrupted() { return first_signal_ns().load(std::memory_order_relaxed) != 0; }
+
+}  // namespace clgap

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/time.hpp"
+
+// Quantities as people type them. Each parser throws an InputError that repeats the text and gives
+// an example; the caller adds where the text stood.
+namespace clgap {
+
+/// "8.6ms", "200 µs", "1h 30min". A bare number is in `bare_unit`; with none, only 0 may be bare.
+Nanos parse_duration(std::string_view text, Nanos bare_unit = Nanos::zero());
+
+/// A duration above zero, in which a bare number counts seconds.
+Nanos parse_seconds(std::string_view text);
+
+/// "4096", "2 MiB", "2mb". kB, MB and GB are powers of 1000; KiB and K, and so on, of 1024.
+std::uint64_t parse_bytes(std::string_view text);
+
+/// "400000", "4e5", "400,000", "400k".
+std::uint64_t parse_count(std::string_view text);
+
+/// "5%" or "5", returned as 0.05. A bare number below 1 is refused: it could mean either.
+double parse_percent(std::string_view text);
+
+}  // namespace clgap

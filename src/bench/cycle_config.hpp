@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/config_file.hpp"
+#include "bench/scalar.hpp"
+
+// A cycle as its config describes it. docs/config.md defines every key.
+namespace clgap {
+
+enum class Pattern : std::uint8_t { random, zeros, ramp };
+constexpr auto enum_names(Pattern /*tag*/) { return names("random", "zeros", "ramp"); }
+
+struct BufferSpec {
+  std::string name;
+  std::string where;  // in the config, for messages
+  std::uint64_t size = 0;
+  std::variant<Pattern, Scalar, std::filesystem::path> content;
+  bool vary = true;
+  bool scratch = false;
+};
+
+/// The key that makes a step what it is.
+enum class StepKind : std::uint8_t { write, read, copy, fill, map, spin, source, marker, host };
+constexpr auto enum_names(StepKind /*tag*/) {
+  return names("write", "read", "copy", "fill", "map", "spin", "source", "marker", "host");
+}
+
+struct BufferArgument {
+  std::size_t buffer;
+};
+struct LocalArgument {
+  std::uint64_t bytes;
+};
+using Argument = std::variant<BufferArgument, LocalArgument, Scalar>;
+
+struct KernelSpec {
+  std::filesystem::path file;
+  std::string name;
+  std::string options;
+  std::vector<std::uint64_t> global;
+  std::vector<std::uint64_t> local;
+  std::vector<Argument> arguments;
+};
+
+struct Step {
+  StepKind kind = StepKind::host;
+  std::string name;
+  std::string where;
+  std::vector<std::size_t> buffers;  // all that it touches; a copy's source comes first
+  std::uint64_t bytes = 0;           // of a transfer
+  Nanos duration{};                  // of a spin or host step
+  Scalar value;                      // of a fill
+  bool maps_for_writing = false;
+  bool wait = false;
+  KernelSpec kernel;
+
+  [[nodiscard]] bool loads() const {
+    return kind == StepKind::write || (kind == StepKind::map && maps_for_writing);
+  }
+  [[nodiscard]] bool stores() const {
+    return kind == StepKind::read || (kind == StepKind::map && !maps_for_writing);
+  }
+};
+
+struct CycleConfig {
+  static constexpr std::size_t most_steps = 100'000;
+  static constexpr std::uint64_t most_iterations = 1'000'000'000'000;
+
+  std::string name;
+  std::uint64_t iterations = 0;
+  std::vector<BufferSpec> buffers;
+  std::vector<Step> steps;
+  std::vector<std::size_t> order;  // one iteration, as indices of `steps`, repeats written out
+
+  [[nodiscard]] std::uint64_t commands_per_iteration() const;
+  /// Whether any step moves data between host and device memory.
+  [[nodiscard]] bool has_host_transfers() const;
+};
+
+CycleConfig load_cycle_config(const std::filesystem::path& file);
+CycleConfig read_cycle_config(const ConfigValue& root, std::string default_name);
+/// configs/batch-job.json, as built into the program.
+CycleConfig default_cycle_config();
+
+}  // namespace clgap

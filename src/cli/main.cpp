@@ -1,0 +1,42 @@
+#include <spdlog/cfg/helpers.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <cstdlib>
+#include <new>
+#include <span>
+
+#include "cli/command.hpp"
+#include "device/session.hpp"
+
+namespace {
+
+void start_logging() {
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("clgap"));
+  spdlog::set_pattern("clgap: %l: %v");
+  if (const char* levels = std::getenv("CLGAP_LOG")) spdlog::cfg::helpers::load_levels(levels);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace clgap;
+  using namespace clgap::cli;
+  try {
+    start_logging();
+    const std::span words(argv + 1, argv + argc);
+    return dispatch({devices_command(), cycle_command(), floor_command()},
+                    {words.begin(), words.end()});
+  } catch (const Error& error) {
+    spdlog::error(error.what());
+    return status_of(error.status());
+  } catch (const cl::Error& error) {
+    spdlog::error("the driver reports that {}.", describe(error));
+    return status_of(ExitStatus::driver);
+  } catch (const std::bad_alloc&) {
+    spdlog::error("out of memory. Try smaller input.");
+  } catch (const std::exception& error) {
+    spdlog::error(error.what());
+  }
+  return status_of(ExitStatus::bad_input);
+}

@@ -1,0 +1,177 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "analysis/result.hpp"
+
+// The keys of the JSON report, listed once for the printer and the reader. `io(key, member)` moves
+// one member in the direction of `io`; `fields(io, part)` puts a part's keys into the same object.
+namespace clgap::json_fields {
+
+inline constexpr std::string_view schema = "clgap/1";
+
+constexpr std::string_view kind_of(const DevicesResult& /*detail*/) { return "devices"; }
+constexpr std::string_view kind_of(const CycleResult& /*detail*/) { return "cycle"; }
+constexpr std::string_view kind_of(const FloorResult& /*detail*/) { return "floor"; }
+
+void fields(auto& io, Ledger& ledger) {
+  for (const LedgerClass kind : all_of<LedgerClass>()) {
+    io(std::string(name_of(kind)) + "_ns", ledger[kind]);
+  }
+}
+
+void fields(auto& io, Distribution& it) {
+  io("count", it.count)("mean_ns", it.mean_ns)("min_ns", it.min_ns)("p50_ns", it.p50_ns);
+  io("p90_ns", it.p90_ns)("p99_ns", it.p99_ns)("max_ns", it.max_ns);
+}
+
+void fields(auto& io, CommandStats& it) {
+  io("name", it.name)("type", it.type)("count", it.count)("timed", it.timed)("bytes", it.bytes);
+  io("device_ns", it.device_ns)("overhead_ns", it.overhead_ns);
+  io("p50_ns", it.p50_ns)("p99_ns", it.p99_ns);
+  io("queued_to_submit", it.queued_to_submit)("submit_to_start", it.submit_to_start);
+  io("queued_to_start", it.queued_to_start)("start_to_end", it.start_to_end);
+}
+
+void fields(auto& io, CallStats& it) {
+  io("name", it.name)("count", it.count)("failed", it.failed);
+  io("total_ns", it.total_ns)("max_ns", it.max_ns);
+}
+
+void fields(auto& io, DeviceInfo& it) {
+  io("name", it.name)("platform", it.platform)("driver", it.driver)("type", it.type)("id", it.id);
+  io("version", it.version)("memory_bytes", it.memory_bytes);
+  io("max_buffer_bytes", it.max_buffer_bytes)("compute_units", it.compute_units);
+  io("timer_resolution_ns", it.timer_resolution_ns);
+}
+
+void fields(auto& io, PlatformInfo& it) {
+  io("name", it.name)("version", it.version)("devices", it.devices);
+}
+
+void fields(auto& io, ClockQuality& it) {
+  io("resolution_ns", it.resolution_ns)("offset_error_ns", it.offset_error_ns);
+  io("drift_ppm", it.drift_ppm)("drift_error_ppm", it.drift_error_ppm);
+}
+
+void fields(auto& io, DeviceUse& it) {
+  fields(io, it.info);
+  io("busy_ns", it.busy_ns)("idle_ns", it.idle_ns)("clock", it.clock);
+}
+
+void fields(auto& io, TrustReason& it) { io("id", it.id)("count", it.count)("text", it.text); }
+
+void fields(auto& io, Trust& it) { io("verdict", it.verdict)("reasons", it.reasons); }
+
+void fields(auto& io, Gap& it) {
+  io("start_ns", it.start_ns)("duration_ns", it.duration_ns)("cause", it.cause);
+  io("after", it.after)("before", it.before)("site", it.site);
+}
+
+void fields(auto& io, Loop& it) {
+  io("iterations", it.iterations)("period_ns", it.period_ns)("steps", it.steps);
+  io("ledger", it.ledger);
+}
+
+void fields(auto& io, Finding& it) {
+  io("id", it.id)("cost_ns", it.cost_ns)("site", it.site)("text", it.text)("advice", it.advice);
+}
+
+void fields(auto& io, Run& it) {
+  io("name", it.name)("host", it.host)("pid", it.pid)("rank", it.rank)("devices", it.devices);
+  io("wall_ns", it.wall_ns)("cpu_ns", it.cpu_ns)("startup_ns", it.startup_ns);
+  io("ledger", it.ledger)("ledger_error_ns", it.ledger_error_ns);
+  io.derived("overhead_ns", overhead_ns(it.ledger));
+  io("event_sum_ns", it.event_sum_ns)("queue_wait_sum_ns", it.queue_wait_sum_ns);
+  io("commands", it.commands)("calls", it.calls)("trust", it.trust)("loop", it.loop);
+  io("gaps", it.gaps)("findings", it.findings)("complete", it.complete)("lost", it.lost);
+}
+
+void range_fields(auto& io, const char* key, Range& it) {
+  io(key, it.value_ns)("low_ns", it.low_ns)("high_ns", it.high_ns);
+}
+
+void fields(auto& io, Range& it) { range_fields(io, "value_ns", it); }
+
+void fields(auto& io, ProfilingCost& it) {
+  range_fields(io, "per_command_ns", it.per_command);
+  io("ratio", it.ratio)("low_ratio", it.low_ratio)("high_ratio", it.high_ratio);
+}
+
+void fields(auto& io, Gain& it) {
+  io("id", it.id)("from", it.from)("to", it.to);
+  range_fields(io, "saving_ns", it.saving);
+  io("ratio", it.ratio)("verdict", it.verdict);
+}
+
+void fields(auto& io, VariantOutcome& it) {
+  io("iterations", it.iterations)("trials", it.trials)("checksum", it.checksum);
+  io("unprofiled_wall_ns", it.unprofiled_wall_ns)("unprofiled_cpu_ns", it.unprofiled_cpu_ns);
+  MaybeNs projected_ns;
+  Range projected = it.projected.value_or(Range{});
+  if (it.projected) projected_ns = projected.value_ns;
+  io("projected_ns", projected_ns);
+  io("projected_low_ns", projected.low_ns)("projected_high_ns", projected.high_ns);
+  if (projected_ns) it.projected = Range{*projected_ns, projected.low_ns, projected.high_ns};
+  io("projected_profiled", it.projected_profiled)("profiling_cost", it.profiling_cost);
+  io("target", it.target);
+}
+
+void fields(auto& io, SkippedVariant& it) { io("name", it.name)("reason", it.reason); }
+
+void fields(auto& io, BatchChoice& it) {
+  io("memory", it.memory)("tried", it.tried)("smallest", it.smallest);
+}
+
+void fields(auto& io, LaunchFloor& it) {
+  io("launch_blocking_ns", it.blocking_ns)("launch_batched_ns", it.batched_ns);
+  io("shortest_kernel_blocking_ns", it.shortest_blocking_ns);
+  io("shortest_kernel_batched_ns", it.shortest_batched_ns);
+}
+
+void fields(auto& io, WaitCost& it) {
+  io("id", it.id)("launch_ns", it.launch_ns)("cpu_ns", it.cpu_ns);
+}
+
+void fields(auto& io, TransferCost& it) {
+  io("direction", it.direction)("memory", it.memory)("bytes", it.bytes);
+  io("latency_ns", it.latency_ns)("bytes_per_second", it.bytes_per_second);
+}
+
+void fields(auto& io, FloorResult& it) {
+  fields(io, it.launch);
+  io("batch", it.batch)("idle_ns", it.idle_ns);
+  io("launch_blocking_after_idle_ns", it.blocking_after_idle_ns);
+  io("launch_batched_after_idle_ns", it.batched_after_idle_ns);
+  io("queued_to_start_ns", it.queued_to_start_ns)("enqueue_ns", it.enqueue_ns);
+  io("flush", it.flush)("event", it.event)("waits", it.waits)("transfers", it.transfers);
+  io("context_ns", it.context_ns)("build_ns", it.build_ns)("rebuild_ns", it.rebuild_ns);
+  io("host_clock_ns", it.host_clock_ns);
+}
+
+void detail_fields(auto& io, DevicesResult& it) {
+  io("platforms", it.platforms)("default_device", it.default_index);
+}
+
+void detail_fields(auto& io, FloorResult& it) {
+  io("floor", it)("profiling_cost", it.profiling_cost);
+}
+
+void detail_fields(auto& io, CycleResult& it) {
+  io("name", it.name)("iterations", it.job_iterations)("target_ratio", it.target_ratio);
+  io.merged("runs", it.variants);
+  io("skipped", it.skipped)("best", it.best)("tied", it.tied)("gains", it.gains);
+  io("batches", it.batches)("floor", it.floor)("profiling_cost", it.profiling_cost);
+  io("checked_iterations", it.checked_iterations);
+  io("checked_against_host", it.checked_against_host)("verified", it.verified);
+}
+
+/// All but `schema` and `kind`.
+void fields(auto& io, Result& it) {
+  io("runs", it.runs);
+  std::visit([&io](auto& detail) { detail_fields(io, detail); }, it.detail);
+  io("warnings", it.warnings);
+}
+
+}  // namespace clgap::json_fields

@@ -1,0 +1,70 @@
+#include "report/json_printer.hpp"
+
+#include <nlohmann/json.hpp>
+#include <type_traits>
+
+#include "report/json_fields.hpp"
+
+namespace clgap {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+class ObjectWriter {
+ public:
+  explicit ObjectWriter(Json& object) : object_(&object) {}
+
+  template <class Value>
+  ObjectWriter& operator()(const std::string& key, Value& value) {
+    write((*object_)[key], value);
+    return *this;
+  }
+
+  void derived(const std::string& key, std::int64_t value) { (*object_)[key] = value; }
+
+  /// Adds each part's keys to the object at the same position in the list under `key`.
+  template <class Part>
+  void merged(const std::string& key, std::vector<Part>& parts) {
+    for (std::size_t i = 0; i < parts.size(); ++i) write(object_->at(key).at(i), parts[i]);
+  }
+
+ private:
+  template <class Value>
+  static void write(Json& json, std::optional<Value>& value) {
+    if (value) write(json, *value);
+  }
+
+  template <class Value>
+  static void write(Json& json, std::vector<Value>& values) {
+    json = Json::array();
+    for (Value& value : values) write(json.emplace_back(), value);
+  }
+
+  template <class Value>
+  static void write(Json& json, Value& value) {
+    if constexpr (NamedEnum<Value>) {
+      json = name_of(value);
+    } else if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>) {
+      json = value;
+    } else {
+      ObjectWriter writer(json);
+      json_fields::fields(writer, value);
+    }
+  }
+
+  Json* object_;
+};
+
+}  // namespace
+
+std::string print_json(Result result) {
+  Json json;
+  json["schema"] = json_fields::schema;
+  json["kind"] =
+      std::visit([](auto& detail) { return json_fields::kind_of(detail); }, result.detail);
+  ObjectWriter writer(json);
+  json_fields::fields(writer, result);
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace clgap

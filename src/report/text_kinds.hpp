@@ -1,0 +1,13 @@
+#pragma once
+
+#include "analysis/result.hpp"
+#include "report/page.hpp"
+
+// The text of each kind of result, one to a file.
+namespace clgap {
+
+void write_text(Page& page, const Result& result, const DevicesResult& devices, bool details);
+void write_text(Page& page, const Result& result, const CycleResult& cycle, bool details);
+void write_text(Page& page, const Result& result, const FloorResult& floor, bool details);
+
+}  // namespace clgap

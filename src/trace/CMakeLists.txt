@@ -1,0 +1,2 @@
+add_library(clgap_trace INTERFACE)
+target_link_libraries(clgap_trace INTERFACE clgap_base)

@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+set(CLGAP_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that has the tests' Debian modules")
+
+add_subdirectory(fake_driver)
+
+# Programs to profile. They stand for users' code, so they are built as a user would build them.
+add_executable(planted jobs/planted.cpp)
+target_compile_options(planted PRIVATE -O2 -g)
+target_link_libraries(planted PRIVATE OpenCL::OpenCL)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp support/*.cpp)
+add_executable(unit_tests ${unit_sources})
+target_include_directories(unit_tests PRIVATE .)
+# Optimising test bodies only slows the build.
+target_compile_options(unit_tests PRIVATE -O0)
+target_link_libraries(unit_tests PRIVATE clgap_bench clgap_report GTest::gmock GTest::gtest_main)
+include(GoogleTest)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
+
+# These run the built program as its users do.
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(file ${cli_tests})
+  cmake_path(GET file STEM name)
+  add_test(NAME cli.${name} COMMAND ${CLGAP_PYTHON} -B -m unittest -v ${name}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  set_tests_properties(cli.${name} PROPERTIES
+    ENVIRONMENT CLGAP_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 600)
+endforeach()

@@ -1,0 +1,202 @@
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "objects.hpp"
+#include "schedule.hpp"
+#include "script.hpp"
+
+namespace fake {
+namespace {
+
+struct Callback {
+  cl_event event;
+  void (*function)(cl_event, cl_int, void*);
+  void* data;
+};
+
+struct State {
+  std::int64_t profiled_commands = 0;
+  bool lost = false;
+  std::vector<Callback> callbacks;
+};
+
+State& state() {
+  static State it;
+  return it;
+}
+
+/// The last three parameters of every enqueue call.
+struct Ordering {
+  cl_uint count;
+  const cl_event* after;
+  cl_event* event;
+};
+
+cl_int enqueue(cl_command_queue queue, Execution command, std::int64_t duration_ns,
+               Ordering ordering, cl_bool blocking = CL_FALSE) {
+  const bool profiled = (queue->properties & CL_QUEUE_PROFILING_ENABLE) != 0;
+  if (profiled) {
+    const std::int64_t number = ++state().profiled_commands;
+    if (number == script().lose_device) state().lost = true;
+    if (number == script().fail_command) command.status = CL_OUT_OF_RESOURCES;
+    if (ordering.event != nullptr) spend(script().profile);
+  }
+  if (state().lost) return CL_DEVICE_NOT_AVAILABLE;
+  auto execution =
+      schedule(queue, std::move(command), duration_ns, {ordering.after, ordering.count});
+  if (blocking == CL_TRUE) wait_until(execution->end_ns);
+  if (ordering.event != nullptr) {
+    *ordering.event =
+        std::make_unique<_cl_event>(_cl_event{{}, std::move(execution), queue, profiled}).release();
+  }
+  return CL_SUCCESS;
+}
+
+cl_int transfer(cl_command_queue queue, cl_command_type type, void* to, const void* from,
+                std::size_t size, cl_bool blocking, Ordering ordering) {
+  const bool pinned = is_pinned(type == CL_COMMAND_READ_BUFFER ? to : from);
+  if (!pinned && type != CL_COMMAND_COPY_BUFFER) spend(script().staging);
+  const bool corrupt = pinned && type == CL_COMMAND_READ_BUFFER && script().corrupt_pinned != 0;
+  const auto effect = [=] {
+    std::memcpy(to, from, size);
+    if (corrupt) static_cast<std::byte*>(to)[size - 1] ^= std::byte{1};
+  };
+  return enqueue(queue, {.type = type, .effect = effect}, script().transfer, ordering, blocking);
+}
+
+/// What cl/spin.cl computes, with its loop in closed form.
+void spin(std::map<cl_uint, std::uint64_t> arguments, std::uint64_t trips) {
+  const auto word = [&](cl_uint index) { return static_cast<std::uint32_t>(arguments[index]); };
+  std::byte* data = std::bit_cast<cl_mem>(arguments[0])->bytes.data();
+  std::uint32_t v = 0;
+  std::memcpy(&v, data, sizeof v);
+  std::uint32_t a = word(2);
+  std::uint32_t c = word(3);
+  for (std::uint64_t steps = trips * 256; steps > 0; steps /= 2, c = (c * a) + c, a *= a) {
+    if (steps % 2 == 1) v = (v * a) + c;
+  }
+  v = 0x3f000000U | (((v * word(4) + word(5)) * 0x9e3779b1U) >> 9U);
+  std::memcpy(data, &v, sizeof v);
+}
+
+/// Every kernel takes its trips from its second argument. Only the built-in one computes anything.
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint /*dimensions*/,
+              const std::size_t* /*offset*/, const std::size_t* /*global*/,
+              const std::size_t* /*local*/, cl_uint count, const cl_event* after, cl_event* event) {
+  std::uint64_t trips = kernel->arguments[1];
+  if (script().loop_limit > 0)
+    trips = std::min(trips, static_cast<std::uint64_t>(script().loop_limit));
+  Execution command{.type = CL_COMMAND_NDRANGE_KERNEL};
+  if (kernel->name == "spin") {
+    command.effect = [arguments = kernel->arguments, trips] { spin(arguments, trips); };
+  }
+  return enqueue(queue, std::move(command),
+                 script().kernel + (static_cast<std::int64_t>(trips) * script().trip),
+                 {count, after, event});
+}
+
+cl_int status_of(cl_event event) {
+  return now_ns() < event->execution->end_ns ? CL_SUBMITTED : event->execution->status;
+}
+
+cl_int release_event(cl_event event) {
+  if (--event->references == 0) std::default_delete<_cl_event>()(event);
+  return CL_SUCCESS;
+}
+
+void add_transfer_calls(cl_icd_dispatch& table) {
+  using std::size_t;
+  table.clEnqueueWriteBuffer = [](cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                                  size_t at, size_t size, const void* from, cl_uint count,
+                                  const cl_event* after, cl_event* event) {
+    return transfer(queue, CL_COMMAND_WRITE_BUFFER, &buffer->bytes[at], from, size, blocking,
+                    {count, after, event});
+  };
+  table.clEnqueueReadBuffer = [](cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t at,
+                                 size_t size, void* to, cl_uint count, const cl_event* after,
+                                 cl_event* event) {
+    return transfer(queue, CL_COMMAND_READ_BUFFER, to, &buffer->bytes[at], size, blocking,
+                    {count, after, event});
+  };
+  table.clEnqueueMapBuffer = [](cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                                cl_map_flags, size_t at, size_t, cl_uint count,
+                                const cl_event* after, cl_event* event, cl_int* status) -> void* {
+    const cl_int result = enqueue(queue, {.type = CL_COMMAND_MAP_BUFFER}, script().transfer,
+                                  {count, after, event}, blocking);
+    if (status != nullptr) *status = result;
+    return &buffer->bytes[at];
+  };
+  table.clEnqueueUnmapMemObject = [](cl_command_queue queue, cl_mem, void*, cl_uint count,
+                                     const cl_event* after, cl_event* event) {
+    return enqueue(queue, {.type = CL_COMMAND_UNMAP_MEM_OBJECT}, script().transfer,
+                   {count, after, event});
+  };
+}
+
+void add_event_calls(cl_icd_dispatch& table) {
+  table.clRetainEvent = [](cl_event event) {
+    ++event->references;
+    return CL_SUCCESS;
+  };
+  table.clReleaseEvent = release_event;
+  table.clWaitForEvents = [](cl_uint count, const cl_event* events) {
+    std::int64_t end_ns = 0;
+    bool failed = false;
+    for (cl_event event : std::span(events, count)) {
+      end_ns = std::max(end_ns, event->execution->end_ns);
+      failed = failed || event->execution->status < 0;
+    }
+    wait_until(end_ns);
+    return failed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS;
+  };
+  table.clGetEventInfo = [](cl_event event, cl_event_info name, std::size_t room, void* value,
+                            std::size_t* size) {
+    spend(script().query);
+    const Reply reply{room, value, size};
+    if (name == CL_EVENT_REFERENCE_COUNT) return reply.of(event->references);
+    return name == CL_EVENT_COMMAND_EXECUTION_STATUS ? reply.of(status_of(event))
+                                                     : CL_INVALID_VALUE;
+  };
+  table.clGetEventProfilingInfo = [](cl_event event, cl_profiling_info name, std::size_t room,
+                                     void* value, std::size_t* size) {
+    spend(script().query);
+    if (!event->profiled || status_of(event) != CL_COMPLETE) return CL_PROFILING_INFO_NOT_AVAILABLE;
+    return Reply{room, value, size}.of(
+        stamp_of(*event->execution, name - CL_PROFILING_COMMAND_QUEUED));
+  };
+  table.clSetEventCallback = [](cl_event event, cl_int, void (*function)(cl_event, cl_int, void*),
+                                void* data) {
+    ++event->references;
+    state().callbacks.push_back({event, function, data});
+    return CL_SUCCESS;
+  };
+}
+
+}  // namespace
+
+void add_command_calls(cl_icd_dispatch& table) {
+  add_transfer_calls(table);
+  add_event_calls(table);
+  table.clEnqueueNDRangeKernel = launch;
+  table.clEnqueueMarkerWithWaitList = [](cl_command_queue queue, cl_uint count,
+                                         const cl_event* after, cl_event* event) {
+    return enqueue(queue, {.type = CL_COMMAND_MARKER}, 0, {count, after, event});
+  };
+  table.clFinish = [](cl_command_queue queue) {
+    wait_until(queue->last_end_ns);
+    return CL_SUCCESS;
+  };
+  // With no thread of its own, the driver delivers callbacks from the flush.
+  table.clFlush = [](cl_command_queue) {
+    spend(script().flush);
+    for (const Callback& callback : std::exchange(state().callbacks, {})) {
+      wait_until(callback.event->execution->end_ns);
+      callback.function(callback.event, CL_COMPLETE, callback.data);
+      release_event(callback.event);
+    }
+    return CL_SUCCESS;
+  };
+}
+
+}  // namespace fake

@@ -1,0 +1,70 @@
+#include "script.hpp"
+
+#include <cstdlib>
+#include <iostream>
+#include <map>
+#include <sstream>
+#include <string>
+
+namespace fake {
+namespace {
+
+Script read_script() {
+  const std::map<std::string, std::int64_t Script::*> keys{
+      {"devices", &Script::devices},
+      {"memory", &Script::memory},
+      {"enqueue", &Script::enqueue},
+      {"profile", &Script::profile},
+      {"staging", &Script::staging},
+      {"submit", &Script::submit},
+      {"dispatch", &Script::dispatch},
+      {"kernel", &Script::kernel},
+      {"trip", &Script::trip},
+      {"transfer", &Script::transfer},
+      {"completion", &Script::completion},
+      {"flush", &Script::flush},
+      {"query", &Script::query},
+      {"build", &Script::build},
+      {"jitter", &Script::jitter},
+      {"seed", &Script::seed},
+      {"second_clock", &Script::second_clock},
+      {"zero_markers", &Script::zero_markers},
+      {"garbage_markers", &Script::garbage_markers},
+      {"early_markers", &Script::early_markers},
+      {"constant", &Script::constant},
+      {"too_fast", &Script::too_fast},
+      {"too_slow", &Script::too_slow},
+      {"shared", &Script::shared},
+      {"drift_ppm", &Script::drift_ppm},
+      {"step_after", &Script::step_after},
+      {"step", &Script::step},
+      {"tick", &Script::tick},
+      {"no_profiling", &Script::no_profiling},
+      {"fail_command", &Script::fail_command},
+      {"lose_device", &Script::lose_device},
+      {"corrupt_pinned", &Script::corrupt_pinned},
+      {"loop_limit", &Script::loop_limit},
+  };
+  Script result;
+  const char* text = std::getenv("FAKE_OPENCL");
+  std::istringstream settings(text == nullptr ? "" : text);
+  for (std::string setting; std::getline(settings, setting, ',');) {
+    const std::size_t equals = setting.find('=');
+    const auto key = keys.find(setting.substr(0, equals));
+    if (key == keys.end() || equals == std::string::npos) {
+      std::cerr << "fake driver: bad setting " << setting << '\n';
+      std::abort();
+    }
+    result.*key->second = static_cast<std::int64_t>(std::stod(setting.substr(equals + 1)));
+  }
+  return result;
+}
+
+}  // namespace
+
+const Script& script() {
+  static const Script parsed = read_script();
+  return parsed;
+}
+
+}  // namespace fake

@@ -1,0 +1,64 @@
+// Preloaded into a program, this makes CLOCK_MONOTONIC virtual: it moves only when the program or
+// the fake driver sleeps, so every time is exact and hours pass in moments.
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdint>
+#include <ctime>
+
+namespace {
+
+constexpr std::int64_t second_ns = 1'000'000'000;
+
+struct VirtualClock {
+  std::atomic<std::int64_t> now_ns{1000 * second_ns};
+  std::atomic<std::uint32_t> readings{0};  // since time last moved
+};
+
+VirtualClock& virtual_clock() {
+  static constinit VirtualClock clock;
+  return clock;
+}
+
+void advance_to(std::int64_t time_ns) {
+  VirtualClock& clock = virtual_clock();
+  for (std::int64_t now_ns = clock.now_ns; now_ns < time_ns;) {
+    if (clock.now_ns.compare_exchange_weak(now_ns, time_ns)) break;
+  }
+  clock.readings = 0;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved.
+extern "C" {
+
+int clock_gettime(clockid_t id, timespec* time) noexcept {
+  if (id != CLOCK_MONOTONIC && id != CLOCK_MONOTONIC_RAW) {
+    return static_cast<int>(syscall(SYS_clock_gettime, id, time));
+  }
+  // A loop that only reads the clock is waiting for it, and gets a microsecond now and then. The
+  // driver reads the raw clock, which never does that.
+  VirtualClock& clock = virtual_clock();
+  constexpr std::uint32_t readings_of_a_spin = 16;
+  if (id == CLOCK_MONOTONIC && ++clock.readings == readings_of_a_spin) {
+    advance_to(clock.now_ns + 1000);
+  }
+  const std::int64_t now_ns = clock.now_ns;
+  *time = {now_ns / second_ns, now_ns % second_ns};
+  return 0;
+}
+
+int clock_nanosleep(clockid_t /*id*/, int flags, const timespec* time, timespec* /*left*/) {
+  const std::int64_t origin_ns = flags == TIMER_ABSTIME ? 0 : virtual_clock().now_ns.load();
+  advance_to(origin_ns + (time->tv_sec * second_ns) + time->tv_nsec);
+  return 0;
+}
+
+int nanosleep(const timespec* time, timespec* left) {
+  return clock_nanosleep(CLOCK_MONOTONIC, 0, time, left);
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
