@@ -27,8 +27,13 @@ class Bench:
         return str(self.options.bin.resolve() / name)
 
     def output(self, *command: object) -> str:
-        done = subprocess.run([str(word) for word in command], capture_output=True, text=True,
-                              check=False, cwd=self.folder)
+        done = subprocess.run(
+            [str(word) for word in command],
+            capture_output=True,
+            text=True,
+            check=False,
+            cwd=self.folder,
+        )
         if done.returncode != 0:
             sys.exit(f"{command} exited with {done.returncode}:\n{done.stderr}")
         return done.stdout
@@ -38,12 +43,16 @@ class Bench:
         return json.loads(self.output(self.program("clgap"), *arguments, "--json", "-"))
 
     def peak_memory_kib(self, *command: object) -> int:
-        with subprocess.Popen([str(word) for word in command], cwd=self.folder,
-                              stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        with subprocess.Popen(
+            [str(word) for word in command],
+            cwd=self.folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        ) as process:
             _, status, usage = os.wait4(process.pid, 0)
         if status != 0:
             sys.exit(f"{command} failed with wait status {status}")
-        return usage.ru_maxrss
+        return int(usage.ru_maxrss)
 
     def config(self, content: object) -> pathlib.Path:
         path = self.folder / "cycle.json"
@@ -64,8 +73,12 @@ class Bench:
 
     def judge_ratio(self, what: str, value: float, reference: float, within: float) -> None:
         change = value / reference - 1
-        self.judge(what, f"{value:,.0f} against {reference:,.0f}, {change:+.2%} "
-                   f"(target: within {within:.1%})", abs(change) <= within)
+        self.judge(
+            what,
+            f"{value:,.0f} against {reference:,.0f}, {change:+.2%} "
+            f"(target: within {within:.1%})",
+            abs(change) <= within,
+        )
 
 
 def main(checks: list[Callable[[Bench], None]], parser: argparse.ArgumentParser) -> None:

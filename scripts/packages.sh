@@ -11,7 +11,7 @@ test_packages=(
   libgmock-dev libgtest-dev python3-jsonschema pocl-opencl-icd mesa-opencl-icd oclgrind
 )
 # shellcheck disable=SC2034
-lint_packages=(clang-format-19 clang-tidy-19 flake8 mypy shellcheck)
+lint_packages=(black clang-format-19 clang-tidy-19 flake8 mypy shellcheck)
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi

@@ -62,7 +62,8 @@ bool ClockFollower::Track::try_join(const Anchor& anchor, double tolerance_ns) {
   }
   if (band.low > band.high) std::swap(band.low, band.high);
   last = band;
-  if (++count <= anchors_to_settle &&
+  ++count;
+  if (count <= anchors_to_settle &&
       (count == 1 || band.high - band.low <= first.high - first.low)) {
     first = band;
   }

@@ -75,7 +75,8 @@ void CommandTracker::on_ended(const CommandEnded& ended) {
     if (!node) return;
     command = &late_.emplace_back(std::move(node.mapped()));
     Queue& queue = queues_[index_of(command->command.queue)];
-    if (queue.overdue_count > 0 && --queue.overdue_count == 0) end_overdue(queue, ended.seen);
+    if (queue.overdue_count > 0) --queue.overdue_count;
+    if (queue.overdue_count == 0) end_overdue(queue, ended.seen);
   } else if (ended.status >= 0) {
     // A command can fail while those ahead of it still run, so a failure implies nothing.
     implied_.push_back(ended.command);

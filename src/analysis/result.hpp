@@ -97,6 +97,7 @@ struct CycleResult {
   std::vector<BatchChoice> batches;
   std::optional<LaunchFloor> floor;
   std::optional<ProfilingCost> profiling_cost;
+  std::optional<std::string> profiling_cost_variant;
   std::uint64_t checked_iterations = 0;
   bool checked_against_host = false;
   bool verified = true;

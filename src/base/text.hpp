@@ -9,6 +9,7 @@
 namespace clgap {
 
 std::string lower_case(std::string_view text);
+/// Also without the NULs that some drivers leave at the end of their strings.
 std::string_view trimmed(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 

@@ -187,6 +187,16 @@ class CycleRun {
     }
   }
 
+  /// The headline is the first variant's. If noise hides that, the same waits on the other kind of
+  /// memory may show it: pageable copies vary by more than profiling costs.
+  void offer_profiling_cost(const Variant& variant, const std::optional<ProfilingCost>& cost) {
+    if (!cost || variant.wait != variants_[0].wait || variant.batch != variants_[0].batch) return;
+    const auto shown = [](const ProfilingCost& it) { return it.per_command.low_ns > 0; };
+    if (cycle_.profiling_cost && (shown(*cycle_.profiling_cost) || !shown(*cost))) return;
+    cycle_.profiling_cost = cost;
+    cycle_.profiling_cost_variant = variant.name();
+  }
+
   void assemble() {
     const bool complete = !interrupted() && !report_.driver_failure;
     if (report_.driver_failure) {
@@ -204,12 +214,13 @@ class CycleRun {
       const Run& run = report_.result.runs.emplace_back(trials_[i].finish(complete));
       cycle_.variants.push_back(trials_[i].outcome(run, options_->target_ratio));
       cycle_.variants.back().checksum = checksums_[i];
+      offer_profiling_cost(variants_[i], cycle_.variants.back().profiling_cost);
       const std::optional<VariantTime> time = trials_[i].unprofiled_time();
       if (time) times.push_back(*time);
     }
     rank_variants(times, cycle_);
     if (options_->full && !cycle_.variants.empty()) cycle_.best = variants_[0].name();
-    if (!cycle_.variants.empty()) cycle_.profiling_cost = cycle_.variants[0].profiling_cost;
+
     report_.result.detail = std::move(cycle_);
   }
 

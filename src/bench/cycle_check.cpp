@@ -16,8 +16,7 @@ namespace {
 constexpr std::uint64_t comfortable_bytes = 256U << 20U;
 
 std::size_t hash_of(std::span<const std::byte> bytes) {
-  return std::hash<std::string_view>{}(
-      {static_cast<const char*>(static_cast<const void*>(bytes.data())), bytes.size()});
+  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 std::uint64_t stored_bytes(const CycleConfig& config) {

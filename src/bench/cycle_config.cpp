@@ -167,6 +167,7 @@ class CycleReader {
     const auto found = buffer_indices_.find(value.text());
     if (found != buffer_indices_.end()) return found->second;
     std::vector<std::string_view> known;
+    known.reserve(config_.buffers.size());
     for (const BufferSpec& buffer : config_.buffers) known.emplace_back(buffer.name);
     value.refuse(fmt::format(R"(there is no buffer {} under "buffers". {})",
                              in_quotes(value.text()), suggestion(value.text(), known)));

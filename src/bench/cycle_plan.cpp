@@ -83,6 +83,7 @@ std::vector<std::uint64_t> split_iterations(const Variant& variant, std::uint64_
   const std::uint64_t units = iterations / unit;
   const std::uint64_t rounds = std::clamp<std::uint64_t>(units, 1, wanted_rounds);
   std::vector<std::uint64_t> trials;
+  trials.reserve(rounds);
   for (std::uint64_t round = 0; round < rounds; ++round) {
     trials.push_back(unit * ((units / rounds) + (round < units % rounds ? 1 : 0)));
   }

@@ -11,6 +11,11 @@
 namespace clgap {
 namespace {
 
+/// Keeps the alignment that copy engines like.
+constexpr std::uint64_t aligned_stride = 256;
+/// Few enough that a small input stays in the cache, as a user's one array would.
+constexpr std::uint64_t positions = 31;
+
 template <class Generator>
 void fill_words(std::span<std::byte> array, Generator next) {
   for (std::size_t at = 0; at < array.size(); at += 4) {
@@ -23,10 +28,11 @@ void fill_words(std::span<std::byte> array, Generator next) {
 }  // namespace
 
 InputWindow::InputWindow(const BufferSpec& buffer)
-    // Large transfers keep the alignment that copy engines like.
-    : size_(buffer.size),
-      stride_(buffer.size > 4096 ? 256 : 4),
-      positions_(buffer.vary ? 1024 : 1) {
+    : size_(buffer.size), positions_(buffer.vary ? positions : 1) {
+  // Data that repeats would come back to itself if it moved by a multiple of its length.
+  const auto* pattern = std::get_if<Pattern>(&buffer.content);
+  const bool repeats = pattern == nullptr || *pattern != Pattern::random;
+  stride_ = repeats && size_ <= aligned_stride ? 4 : aligned_stride;
   if (const auto* value = std::get_if<Scalar>(&buffer.content)) {
     stride_ = std::max(stride_, value->bytes.size());
   }
@@ -41,7 +47,7 @@ void repeat_prefix(std::span<std::byte> array, std::size_t period) {
 void fill_input(const BufferSpec& buffer, std::span<std::byte> array) {
   const std::span<std::byte> own = array.first(buffer.size);
   if (const auto* file = std::get_if<std::filesystem::path>(&buffer.content)) {
-    const std::span<char> text(static_cast<char*>(static_cast<void*>(own.data())), own.size());
+    const std::span<char> text(reinterpret_cast<char*>(own.data()), own.size());
     if (read_up_to(open_for_reading(*file), text, *file) < own.size()) {
       throw InputError(buffer.where + ": " + in_quotes(file->string()) + " became too short.");
     }

@@ -24,7 +24,7 @@ class InputWindow {
 
  private:
   std::uint64_t size_;
-  std::uint64_t stride_;
+  std::uint64_t stride_ = 0;
   std::uint64_t positions_;
 };
 

@@ -16,7 +16,7 @@ constexpr std::string_view driver_advice =
     "Install your GPU's OpenCL driver, or PoCL to run on the CPU (apt-get install "
     "pocl-opencl-icd). If one is installed, check /etc/OpenCL/vendors and OCL_ICD_VENDORS.";
 
-std::string tidy(const std::string& text) { return std::string(trimmed(text.c_str())); }
+std::string tidy(const std::string& text) { return std::string(trimmed(text)); }
 
 DeviceInfo describe(const cl::Device& device, const std::string& platform) {
   const auto query = [&](cl_device_info name, auto& value) {
@@ -91,7 +91,7 @@ const Device& Catalog::choose(std::string_view selector) const {
   if (is_number && index < devices_.size()) return devices_[index];
 
   // A longer number is a model, such as 4090; a short one is an index that does not exist.
-  const bool is_name = !(is_number && wanted.size() < 3) && wanted != "gpu" && wanted != "cpu" &&
+  const bool is_name = (!is_number || wanted.size() >= 3) && wanted != "gpu" && wanted != "cpu" &&
                        wanted != "accelerator";
   for (const auto field : {&DeviceInfo::type, &DeviceInfo::name, &DeviceInfo::platform}) {
     for (const Device& device : devices_) {

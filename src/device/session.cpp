@@ -41,7 +41,7 @@ cl::Program Session::build(const std::string& source, const std::string& options
     if (error.err() != CL_BUILD_PROGRAM_FAILURE && error.err() != CL_INVALID_BUILD_OPTIONS) throw;
     std::string log;
     const std::string raw = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device());
-    for (const std::string& line : split(trimmed(raw.c_str()), '\n')) {
+    for (const std::string& line : split(trimmed(raw), '\n')) {
       log += "\n  " + printable(line);
     }
     throw InputError(fmt::format(

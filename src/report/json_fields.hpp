@@ -163,6 +163,7 @@ void detail_fields(auto& io, CycleResult& it) {
   io.merged("runs", it.variants);
   io("skipped", it.skipped)("best", it.best)("tied", it.tied)("gains", it.gains);
   io("batches", it.batches)("floor", it.floor)("profiling_cost", it.profiling_cost);
+  io("profiling_cost_variant", it.profiling_cost_variant);
   io("checked_iterations", it.checked_iterations);
   io("checked_against_host", it.checked_against_host)("verified", it.verified);
 }

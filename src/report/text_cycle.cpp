@@ -25,6 +25,10 @@ class CycleText {
                    cycle_->profiling_cost
                        ? profiling_cost_text(*cycle_->profiling_cost)
                        : "Not measured: no unprofiled commands ran beside these.");
+    if (cycle_->profiling_cost_variant.value_or(run(0).name) != run(0).name) {
+      page_->say(fmt::format("Measured under {}; under {}, noise hides it.",
+                             *cycle_->profiling_cost_variant, run(0).name));
+    }
     write_variants();
     for (std::size_t i = 1; details && i < runs_->size(); ++i) {
       page_->heading(run(i).name, trust_text(run(i).trust));
@@ -75,6 +79,12 @@ class CycleText {
           projected->high_ns == projected->value_ns && !outcome(0).unprofiled_wall_ns ? "took"
                                                                                       : "will take",
           range_text(*projected), run(0).name);
+    }
+    // The ledger is that of the profiled runs, which may be a different job.
+    constexpr double notable_cost = 0.02;
+    if (const auto& cost = outcome(0).profiling_cost; cost && cost->low_ratio > notable_cost) {
+      answer += fmt::format("Profiling adds {}, and the ledger includes that. ",
+                            format_percent(cost->ratio.value_or(0)));
     }
     answer += target_text(0);
     if (const Gain* best = gain("best"); best != nullptr && best->verdict == GainVerdict::helps) {

@@ -86,8 +86,15 @@ class Case(unittest.TestCase):
 
     def execute(self, command, driver, status=0, **options):
         done = subprocess.run(
-            [str(word) for word in command], env=environment(driver), cwd=self.folder,
-            capture_output=True, text=True, timeout=300, check=False, **options)
+            [str(word) for word in command],
+            env=environment(driver),
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=300,
+            check=False,
+            **options,
+        )
         self.assertEqual(done.returncode, status, done.stdout[-2000:] + done.stderr)
         return done
 
@@ -104,12 +111,14 @@ class Case(unittest.TestCase):
 
     def report(self, *arguments, driver=POCL, status=0):
         return self.checked(
-            self.clgap(*arguments, "--json", "-", driver=driver, status=status).stdout)
+            self.clgap(*arguments, "--json", "-", driver=driver, status=status).stdout
+        )
 
     def cycle(self, config, *arguments, driver, status=0):
         validator("cycle").validate(config)
         return self.report(
-            "cycle", self.write("job.json", config), *arguments, driver=driver, status=status)
+            "cycle", self.write("job.json", config), *arguments, driver=driver, status=status
+        )
 
     def assert_close(self, value, expected, tolerance):
         self.assertAlmostEqual(value, expected, delta=abs(expected) * tolerance)

@@ -1,14 +1,26 @@
 """The cycle and the floor on the fake driver, where every time is known exactly."""
 
-from harness import (COMPLETION, DISPATCH, ENQUEUE, KERNEL, QUERY, SUBMIT, TRANSFER, Case,
-                     batch_job, commands, fake)
+from harness import (
+    COMPLETION,
+    DISPATCH,
+    ENQUEUE,
+    KERNEL,
+    QUERY,
+    SUBMIT,
+    TRANSFER,
+    Case,
+    batch_job,
+    commands,
+    fake,
+)
 
 
 class Cycle(Case):
     def test_blocking_ledger_has_the_scripted_values(self):
         config = batch_job(extra=[{"host": "2 ms"}])
-        run = self.cycle(config, "--variants", "blocking", "--iterations", "50",
-                         driver=fake(staging=70000))["runs"][0]
+        run = self.cycle(
+            config, "--variants", "blocking", "--iterations", "50", driver=fake(staging=70000)
+        )["runs"][0]
         each = {
             "kernel_ns": 888000 + 2 * KERNEL,
             "transfer_ns": 2 * TRANSFER,
@@ -17,7 +29,9 @@ class Cycle(Case):
             "enqueue_ns": 4 * ENQUEUE // 2 + 2 * 70000,
             "profiler_ns": 4 * 4 * QUERY,
             "host_ns": 2000000,
-            "build_ns": 0, "api_ns": 0, "unknown_ns": 0,
+            "build_ns": 0,
+            "api_ns": 0,
+            "unknown_ns": 0,
         }
         self.assertEqual(run["ledger"], {key: 50 * value for key, value in each.items()})
         self.assertEqual(run["loop"]["ledger"], each)
@@ -31,11 +45,18 @@ class Cycle(Case):
         self.assertEqual(run["event_sum_ns"], 50 * (each["kernel_ns"] + each["transfer_ns"]))
 
     def test_profiling_cost_and_projection_come_from_the_unprofiled_runs(self):
-        report = self.cycle(batch_job(400000), "--variants", "blocking", "--iterations", "40",
-                            driver=fake(profile=9000))
+        report = self.cycle(
+            batch_job(400000),
+            "--variants",
+            "blocking",
+            "--iterations",
+            "40",
+            driver=fake(profile=9000),
+        )
         cost = report["profiling_cost"]
-        self.assertEqual([cost["low_ns"], cost["per_command_ns"], cost["high_ns"]],
-                         [9000 + 4 * QUERY] * 3)
+        self.assertEqual(
+            [cost["low_ns"], cost["per_command_ns"], cost["high_ns"]], [9000 + 4 * QUERY] * 3
+        )
         run = report["runs"][0]
         period = 888000 + 2 * KERNEL + 2 * TRANSFER + 4 * (ENQUEUE // 2 + DISPATCH + COMPLETION)
         self.assertEqual(run["unprofiled_wall_ns"], 40 * period)
@@ -45,7 +66,8 @@ class Cycle(Case):
         report = self.report("cycle", driver=fake(staging=300000))
         runs = {run["name"]: run for run in report["runs"]}
         self.assertLessEqual(
-            {"blocking", "batched:4", "pipelined", "blocking+pinned", "pipelined+pinned"}, set(runs))
+            {"blocking", "batched:4", "pipelined", "blocking+pinned", "pipelined+pinned"}, set(runs)
+        )
         self.assertEqual(len({run["checksum"] for run in runs.values()}), 1)
         self.assertTrue(report["verified"] and report["checked_against_host"])
         self.assertEqual(report["best"], "pipelined+pinned")
@@ -60,21 +82,30 @@ class Cycle(Case):
         config = {
             "iterations": 100,
             "buffers": {"in": {"size": 64}, "state": {"size": 64}},
-            "steps": [{"read": "state"}, {"write": "in"}, {"spin": "1 ms", "buffer": "state"},
-                      {"spin": "1 ms", "buffer": "in"}, {"read": "in"}],
+            "steps": [
+                {"read": "state"},
+                {"write": "in"},
+                {"spin": "1 ms", "buffer": "state"},
+                {"spin": "1 ms", "buffer": "in"},
+                {"read": "in"},
+            ],
         }
         report = self.cycle(config, "--variants", "pipelined", "--iterations", "8", driver=fake())
         self.assertTrue(report["verified"] and report["checked_against_host"])
         self.assertIn('"state" may carry state', report["warnings"][0])
 
         config["buffers"]["state"]["scratch"] = True
-        report = self.cycle(config, "--variants", "pipelined", "--iterations", "8", driver=fake(),
-                            status=1)
+        report = self.cycle(
+            config, "--variants", "pipelined", "--iterations", "8", driver=fake(), status=1
+        )
         self.assertFalse(report["verified"])
 
     def test_the_input_differs_between_iterations(self):
-        config = {"iterations": 9, "buffers": {"a": {"size": 64}},
-                  "steps": [{"write": "a"}, {"read": "a"}]}
+        config = {
+            "iterations": 9,
+            "buffers": {"a": {"size": 64}},
+            "steps": [{"write": "a"}, {"read": "a"}],
+        }
         checksums = set()
         for vary in (True, False):
             config["buffers"]["a"]["vary"] = vary
@@ -82,27 +113,52 @@ class Cycle(Case):
         self.assertEqual(len(checksums), 2)
 
     def test_a_wrong_result_names_the_variant_and_exits_with_1(self):
-        report = self.cycle(batch_job(), "--variants", "blocking,blocking+pinned", "--iterations",
-                            "2", driver=fake(corrupt_pinned=1), status=1)
+        report = self.cycle(
+            batch_job(),
+            "--variants",
+            "blocking,blocking+pinned",
+            "--iterations",
+            "2",
+            driver=fake(corrupt_pinned=1),
+            status=1,
+        )
         self.assertEqual(len(report["warnings"]), 1)
         self.assertIn('blocking+pinned: "store" in iteration 1', report["warnings"][0])
 
     def test_a_variant_that_cannot_run_is_skipped_with_the_reason(self):
-        report = self.cycle(batch_job(), "--variants", "blocking,pipelined,batched:1e6",
-                            "--iterations", "2", driver=fake(memory=10000))
+        report = self.cycle(
+            batch_job(),
+            "--variants",
+            "blocking,pipelined,batched:1e6",
+            "--iterations",
+            "2",
+            driver=fake(memory=10000),
+        )
         self.assertEqual([run["name"] for run in report["runs"]], ["blocking"])
         self.assertIn("more than the device has", report["skipped"][0]["reason"])
         self.assertIn("32,768 commands in flight", report["skipped"][1]["reason"])
 
     def test_a_driver_that_cuts_loops_short_gets_a_shorter_kernel_and_a_warning(self):
-        report = self.cycle(batch_job(kernel1="20 ms"), "--variants", "blocking", "--iterations",
-                            "2", driver=fake(loop_limit=65535))
+        report = self.cycle(
+            batch_job(kernel1="20 ms"),
+            "--variants",
+            "blocking",
+            "--iterations",
+            "2",
+            driver=fake(loop_limit=65535),
+        )
         self.assertTrue(report["verified"])
         self.assertIn("cuts long loops short", report["warnings"][0])
 
     def test_full_runs_every_iteration_once_and_shows_progress(self):
-        done = self.clgap("cycle", self.write("job.json", batch_job(20000)), "--full", "--json", "-",
-                          driver=fake())
+        done = self.clgap(
+            "cycle",
+            self.write("job.json", batch_job(20000)),
+            "--full",
+            "--json",
+            "-",
+            driver=fake(),
+        )
         (run,) = self.checked(done.stdout)["runs"]
         self.assertEqual([command["count"] for command in run["commands"]], [20000] * 4)
         self.assertEqual(run["projected_ns"], run["wall_ns"])
@@ -111,11 +167,25 @@ class Cycle(Case):
 
     def test_fail_on_overhead_judges_the_first_variant(self):
         job = self.write("job.json", batch_job(kernel1="100 us"))
-        for variants, target, status in (("blocking,batched:8", "5%", 1),
-                                         ("batched:8,blocking", "5%", 0),
-                                         ("blocking", "50%", 0)):
-            self.clgap("cycle", job, "--variants", variants, "--target", target, "--fail-on",
-                       "overhead", "--iterations", "16", driver=fake(), status=status)
+        for variants, target, status in (
+            ("blocking,batched:8", "5%", 1),
+            ("batched:8,blocking", "5%", 0),
+            ("blocking", "50%", 0),
+        ):
+            self.clgap(
+                "cycle",
+                job,
+                "--variants",
+                variants,
+                "--target",
+                target,
+                "--fail-on",
+                "overhead",
+                "--iterations",
+                "16",
+                driver=fake(),
+                status=status,
+            )
 
 
 class Floor(Case):
@@ -129,7 +199,11 @@ class Floor(Case):
         self.assertEqual(floor["queued_to_start_ns"], DISPATCH)
         self.assertEqual(floor["enqueue_ns"], ENQUEUE)
         self.assertEqual(report["profiling_cost"]["per_command_ns"], 9000 + 4 * QUERY)
-        self.assertEqual([wait["id"] for wait in floor["waits"] if wait["launch_ns"]],
-                         ["finish", "wait-for-events", "blocking-read", "polling", "callback"])
-        latency = {(cost["memory"], cost["bytes"]): cost["latency_ns"] for cost in floor["transfers"]}
+        self.assertEqual(
+            [wait["id"] for wait in floor["waits"] if wait["launch_ns"]],
+            ["finish", "wait-for-events", "blocking-read", "polling", "callback"],
+        )
+        latency = {
+            (cost["memory"], cost["bytes"]): cost["latency_ns"] for cost in floor["transfers"]
+        }
         self.assertEqual(latency["pageable", 4096] - latency["pinned", 4096], 50000)

@@ -9,8 +9,14 @@ MARKER = [{"name": "mark", "marker": True}]
 
 class Timestamps(Case):
     def run_on(self, variant="blocking", config=None, status=0, **faults):
-        report = self.cycle(config or batch_job(200), "--full", "--variants", variant,
-                            driver=fake(**faults), status=status)
+        report = self.cycle(
+            config or batch_job(200),
+            "--full",
+            "--variants",
+            variant,
+            driver=fake(**faults),
+            status=status,
+        )
         return report["runs"][0]
 
     def assert_nothing_invented(self, run, verdict):
@@ -21,7 +27,9 @@ class Timestamps(Case):
         self.assertEqual(run["target"], "undecided")
         for command in run["commands"]:
             self.assertEqual((command["count"], command["timed"]), (200, 0))
-            self.assertEqual([command[key] for key in ("device_ns", "p50_ns", "p99_ns")], [None] * 3)
+            self.assertEqual(
+                [command[key] for key in ("device_ns", "p50_ns", "p99_ns")], [None] * 3
+            )
 
     def test_two_clocks_keep_only_the_duration(self):
         for offset in (-3e15, 3e15, -5e6):
@@ -58,7 +66,10 @@ class Timestamps(Case):
                     self.assertIn("constant-stamps", reasons(run))
 
     def test_the_wrong_unit_is_named_by_its_factor(self):
-        for fault, words in (("too_fast", "42.0 times too fast"), ("too_slow", "42.0 times too slow")):
+        for fault, words in (
+            ("too_fast", "42.0 times too fast"),
+            ("too_slow", "42.0 times too slow"),
+        ):
             for variant in ("blocking", "batched:10"):
                 with self.subTest(fault=fault, variant=variant):
                     run = self.run_on(variant, **{fault: 42})
@@ -77,15 +88,18 @@ class Timestamps(Case):
         config = batch_job(100000, kernel1="100 ms")
         sound = self.run_on(config=config)
         self.assertGreater(sound["wall_ns"], 2.5 * 3600e9)
-        for reason, faults in (("clock-drift", {"drift_ppm": 100}),
-                               ("clock-step", {"step_after": 3600e9, "step": -5e9})):
+        for reason, faults in (
+            ("clock-drift", {"drift_ppm": 100}),
+            ("clock-step", {"step_after": 3600e9, "step": -5e9}),
+        ):
             run = self.run_on(config=config, **faults)
             self.assertIn(reason, reasons(run))
             for key in ("kernel_ns", "transfer_ns", "dispatch_ns"):
                 self.assert_close(run["ledger"][key], sound["ledger"][key], 0.01)
             self.assertLess(run["ledger"]["unknown_ns"], 0.0001 * run["wall_ns"])
-            self.assertAlmostEqual(run["devices"][0]["clock"]["drift_ppm"],
-                                   faults.get("drift_ppm", 0), delta=0.1)
+            self.assertAlmostEqual(
+                run["devices"][0]["clock"]["drift_ppm"], faults.get("drift_ppm", 0), delta=0.1
+            )
 
     def test_a_coarse_clock_is_stated_and_nothing_finer_is_claimed(self):
         run = self.run_on(config=batch_job(200, kernel1="8.6 ms"), tick=1e6)
@@ -103,11 +117,20 @@ class Timestamps(Case):
 
     def test_a_failure_names_the_command_and_keeps_what_came_before(self):
         # The warm-up has four commands, so these strike kernel1 of the 101st iteration.
-        for fault, error in (("fail_command", "CL_OUT_OF_RESOURCES"),
-                             ("lose_device", "CL_DEVICE_NOT_AVAILABLE")):
+        for fault, error in (
+            ("fail_command", "CL_OUT_OF_RESOURCES"),
+            ("lose_device", "CL_DEVICE_NOT_AVAILABLE"),
+        ):
             with self.subTest(fault):
-                done = self.clgap("cycle", self.write("job.json", batch_job(200)), "--full",
-                                  "--json", "-", driver=fake(**{fault: 406}), status=3)
+                done = self.clgap(
+                    "cycle",
+                    self.write("job.json", batch_job(200)),
+                    "--full",
+                    "--json",
+                    "-",
+                    driver=fake(**{fault: 406}),
+                    status=3,
+                )
                 self.assertRegex(done.stderr, f'"kernel1".*{error}')
                 run = self.checked(done.stdout)["runs"][0]
                 self.assertFalse(run["complete"])

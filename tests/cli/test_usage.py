@@ -13,24 +13,33 @@ SCALE = "kernel void scale(global float* x, float by) { x[get_global_id(0)] *= b
 class BadInput(Case):
     def with_kernel(self, code, **changes):
         self.write("scale.cl", code)
-        step = {"source": "scale.cl", "kernel": "scale", "global": [16],
-                "args": ["data", {"float": 0.5}], **changes}
+        step = {
+            "source": "scale.cl",
+            "kernel": "scale",
+            "global": [16],
+            "args": ["data", {"float": 0.5}],
+            **changes,
+        }
         return self.write("job.json", batch_job(extra=[step]))
 
     def test_a_kernel_that_does_not_compile_shows_the_build_log(self):
-        self.assert_refused("cycle", self.with_kernel("\nkernel void scale() { oops; }"),
-                            naming=["steps[2]", "scale.cl:2", "oops"])
+        self.assert_refused(
+            "cycle",
+            self.with_kernel("\nkernel void scale() { oops; }"),
+            naming=["steps[2]", "scale.cl:2", "oops"],
+        )
 
     def test_wrong_kernel_arguments_say_what_to_give(self):
         for changes, words in (
-                ({"args": ["data"]}, "takes 2 arguments (float* x and float by)"),
-                ({"args": ["data", {"int": 1}]}, 'Give a value, like { "float": 1 }'),
-                ({"args": [{"long": 1}, {"float": 1}]}, "Give the name of a buffer"),
-                ({"args": ["data", 0.5]}, "needs its type"),
-                ({"kernel": "scael"}, 'Did you mean "scale"'),
-                ({"local": [5]}, "divide each"),
-                ({"global": [1 << 20], "local": [1 << 20]}, '"local" is too large'),
-                ({"source": "none.cl"}, "relative to the config")):
+            ({"args": ["data"]}, "takes 2 arguments (float* x and float by)"),
+            ({"args": ["data", {"int": 1}]}, 'Give a value, like { "float": 1 }'),
+            ({"args": [{"long": 1}, {"float": 1}]}, "Give the name of a buffer"),
+            ({"args": ["data", 0.5]}, "needs its type"),
+            ({"kernel": "scael"}, 'Did you mean "scale"'),
+            ({"local": [5]}, "divide each"),
+            ({"global": [1 << 20], "local": [1 << 20]}, '"local" is too large'),
+            ({"source": "none.cl"}, "relative to the config"),
+        ):
             with self.subTest(words):
                 self.assert_refused("cycle", self.with_kernel(SCALE, **changes), naming=[words])
 
@@ -40,25 +49,34 @@ class BadInput(Case):
 
     def test_an_unknown_device_lists_the_known_ones(self):
         for wanted in ("7", "cpu", "radeon"):
-            self.assert_refused("cycle", "--device", wanted, driver=fake(), status=3,
-                                naming=[wanted, "Fake GPU 0"])
+            self.assert_refused(
+                "cycle", "--device", wanted, driver=fake(), status=3, naming=[wanted, "Fake GPU 0"]
+            )
 
     def test_a_buffer_larger_than_the_device_gives_both_sizes(self):
-        self.assert_refused("cycle", driver=fake(memory=1 << 20),
-                            naming=["buffers.data", "2 MiB", "512 KiB"])
+        self.assert_refused(
+            "cycle", driver=fake(memory=1 << 20), naming=["buffers.data", "2 MiB", "512 KiB"]
+        )
 
     def test_bad_usage_names_the_word(self):
-        for arguments, words in ((["cycel"], '"cycle"'), (["cycle", "--varaints=a"], '"--variants"'),
-                                 (["cycle", "--seconds", "0"], "--seconds"),
-                                 (["cycle", "--full", "--iterations", "3"], "excludes"),
-                                 (["cycle", "--full", "--variants", "batched"], "one variant"),
-                                 (["cycle", "missing.json"], "missing.json"), ([], "cycle")):
+        for arguments, words in (
+            (["cycel"], '"cycle"'),
+            (["cycle", "--varaints=a"], '"--variants"'),
+            (["cycle", "--seconds", "0"], "--seconds"),
+            (["cycle", "--full", "--iterations", "3"], "excludes"),
+            (["cycle", "--full", "--variants", "batched"], "one variant"),
+            (["cycle", "missing.json"], "missing.json"),
+            ([], "cycle"),
+        ):
             self.assert_refused(*arguments, naming=[words])
 
     def test_an_unwritable_output_is_refused_before_any_driver_is_asked(self):
         job = self.write("job.json", batch_job())
-        for path, words in (("no/such/report.json", "does not exist"), (".", "is a folder"),
-                            (job, "would replace the input")):
+        for path, words in (
+            ("no/such/report.json", "does not exist"),
+            (".", "is a folder"),
+            (job, "would replace the input"),
+        ):
             self.assert_refused("cycle", job, "--json", path, driver=NO_DRIVER, naming=[words])
 
     def test_an_output_is_replaced_whole_or_not_at_all(self):
@@ -75,9 +93,11 @@ class BadInput(Case):
 class Output(Case):
     def test_a_device_is_chosen_by_index_type_or_name(self):
         job = self.write("job.json", batch_job(1))
-        for wanted, name, address in (("1", "Fake GPU 1", "0000:02:00.0"),
-                                      ("GPU", "Fake GPU 0", "0000:01:00.0"),
-                                      ("gpu 1", "Fake GPU 1", "0000:02:00.0")):
+        for wanted, name, address in (
+            ("1", "Fake GPU 1", "0000:02:00.0"),
+            ("GPU", "Fake GPU 0", "0000:01:00.0"),
+            ("gpu 1", "Fake GPU 1", "0000:02:00.0"),
+        ):
             report = self.report("cycle", job, "--full", "--device", wanted, driver=fake(devices=2))
             device = report["runs"][0]["devices"][0]
             self.assertEqual((device["name"], device["id"]), (name, address))
@@ -85,14 +105,19 @@ class Output(Case):
     def test_the_text_answers_five_questions_on_one_screen(self):
         text = self.clgap("cycle", driver=fake(staging=300000)).stdout
         self.assertRegex(text, r"^batch-job: 400,000 iterations will take 1 h \d+ min")
-        self.assertEqual([line[0] for line in text.splitlines() if line[1:3] == ". "], list("12345"))
+        self.assertEqual(
+            [line[0] for line in text.splitlines() if line[1:3] == ". "], list("12345")
+        )
         self.assertLessEqual(len(text.splitlines()), 52)
 
     def test_text_fits_100_columns_and_keeps_names_as_text(self):
         config = batch_job()
         config["name"] = config["steps"][0]["name"] = "\x1b[2J" + "long " * 50
-        for arguments in (["cycle", self.write("job.json", config), "--iterations", "4"],
-                          ["floor"], ["devices"]):
+        for arguments in (
+            ["cycle", self.write("job.json", config), "--iterations", "4"],
+            ["floor"],
+            ["devices"],
+        ):
             text = self.clgap(*arguments, "--details", driver=fake()).stdout
             self.assertLessEqual(max(map(len, text.splitlines())), 100)
             self.assertNotIn("\x1b", text)
@@ -100,8 +125,12 @@ class Output(Case):
     def test_colour_is_for_terminals_without_no_color(self):
         for extra, coloured in (({"NO_COLOR": ""}, True), ({"NO_COLOR": "1"}, False)):
             screen, terminal = pty.openpty()
-            subprocess.run([CLGAP, "devices"], stdout=terminal, check=True,
-                           env=environment({**fake(), "TERM": "xterm", **extra}))
+            subprocess.run(
+                [CLGAP, "devices"],
+                stdout=terminal,
+                check=True,
+                env=environment({**fake(), "TERM": "xterm", **extra}),
+            )
             self.assertEqual(b"\x1b" in os.read(screen, 65536), coloured)
             os.close(screen)
             os.close(terminal)

@@ -66,17 +66,18 @@ cl_int transfer(cl_command_queue queue, cl_command_type type, void* to, const vo
 }
 
 /// What cl/spin.cl computes, with its loop in closed form.
-void spin(std::map<cl_uint, std::uint64_t> arguments, std::uint64_t trips) {
-  const auto word = [&](cl_uint index) { return static_cast<std::uint32_t>(arguments[index]); };
-  std::byte* data = std::bit_cast<cl_mem>(arguments[0])->bytes.data();
+void spin(const decltype(_cl_kernel::arguments)& arguments, std::uint64_t trips) {
+  const auto& settings = arguments[1];
+  std::byte* data =
+      std::bit_cast<cl_mem>(std::array{arguments[0][0], arguments[0][1]})->bytes.data();
   std::uint32_t v = 0;
   std::memcpy(&v, data, sizeof v);
-  std::uint32_t a = word(2);
-  std::uint32_t c = word(3);
+  std::uint32_t a = settings[1];
+  std::uint32_t c = a;
   for (std::uint64_t steps = trips * 256; steps > 0; steps /= 2, c = (c * a) + c, a *= a) {
     if (steps % 2 == 1) v = (v * a) + c;
   }
-  v = 0x3f000000U | (((v * word(4) + word(5)) * 0x9e3779b1U) >> 9U);
+  v = 0x3f000000U | (((v * settings[2] + settings[3]) * 0x9e3779b1U) >> 9U);
   std::memcpy(data, &v, sizeof v);
 }
 
@@ -84,12 +85,14 @@ void spin(std::map<cl_uint, std::uint64_t> arguments, std::uint64_t trips) {
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint /*dimensions*/,
               const std::size_t* /*offset*/, const std::size_t* /*global*/,
               const std::size_t* /*local*/, cl_uint count, const cl_event* after, cl_event* event) {
-  std::uint64_t trips = kernel->arguments[1];
+  auto arguments = kernel->arguments;
+  if (kernel->name == "scramble") arguments[1] = {0, 1, 1, arguments[1][0]};
+  std::uint64_t trips = arguments[1][0];
   if (script().loop_limit > 0)
     trips = std::min(trips, static_cast<std::uint64_t>(script().loop_limit));
   Execution command{.type = CL_COMMAND_NDRANGE_KERNEL};
-  if (kernel->name == "spin") {
-    command.effect = [arguments = kernel->arguments, trips] { spin(arguments, trips); };
+  if (kernel->name == "spin" || kernel->name == "scramble") {
+    command.effect = [arguments, trips] { spin(arguments, trips); };
   }
   return enqueue(queue, std::move(command),
                  script().kernel + (static_cast<std::int64_t>(trips) * script().trip),

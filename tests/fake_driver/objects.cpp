@@ -118,8 +118,9 @@ void add_program_calls(cl_icd_dispatch& table) {
     return name == CL_KERNEL_FUNCTION_NAME ? reply.text(kernel->name) : CL_INVALID_VALUE;
   };
   table.clSetKernelArg = [](cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
-    std::uint64_t& slot = kernel->arguments[index] = 0;
-    if (value != nullptr) std::memcpy(&slot, value, std::min(size, sizeof slot));
+    if (index >= kernel->arguments.size() || value == nullptr) return CL_SUCCESS;
+    auto& words = kernel->arguments.at(index);
+    std::memcpy(words.data(), value, std::min(size, sizeof words));
     return CL_SUCCESS;
   };
 }

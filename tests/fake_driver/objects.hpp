@@ -2,6 +2,7 @@
 
 #include <CL/cl_icd.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -51,7 +52,8 @@ struct Reply {
   }
   template <class Value>
   [[nodiscard]] cl_int of(Value it) const {
-    return bytes(static_cast<const void*>(&it), sizeof(Value));
+    const auto raw = std::as_bytes(std::span(&it, 1));
+    return bytes(raw.data(), raw.size());
   }
 };
 
@@ -82,7 +84,7 @@ struct _cl_program : fake::Object {
 };
 struct _cl_kernel : fake::Object {
   std::string name;
-  std::map<cl_uint, std::uint64_t> arguments;
+  std::array<std::array<std::uint32_t, 4>, 2> arguments{};  // the first two, as words
 };
 struct _cl_event : fake::Object {
   std::shared_ptr<fake::Execution> execution;
