@@ -84,11 +84,15 @@ bool write_all(int descriptor, std::string_view bytes) {
 }
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
-  if (is_standard_output()) return;
+  if (is_standard_output()) {
+    standard_output_ = Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
+    return;
+  }
   if (path_.empty()) refuse("the name is empty");
   std::error_code error;
   const fs::file_status status = fs::status(path_, error);
-  if (fs::is_directory(status) || !path_.has_filename()) refuse("it is a folder");
+  if (fs::is_directory(status)) refuse("it is a folder");
+  if (!path_.has_filename()) refuse("it ends in a slash");
   if (fs::exists(status) && access(path_.c_str(), W_OK) != 0) refuse(errno_text());
   if (fs::exists(status) && !fs::is_regular_file(status)) return;
   target_ = fs::weakly_canonical(fs::absolute(path_), error);
@@ -112,7 +116,7 @@ Descriptor OutputFile::create_beside(std::string& name) const {
 
 void OutputFile::write(std::string_view content) const {
   if (target_.empty()) {
-    const Descriptor file(is_standard_output() ? dup(STDOUT_FILENO)
+    const Descriptor file(is_standard_output() ? dup(standard_output_.get())
                                                : open(path_.c_str(), O_WRONLY | O_CLOEXEC));
     if (!file || !write_all(file.get(), content)) refuse(errno_text());
     return;

@@ -43,6 +43,7 @@ class OutputFile {
   [[nodiscard]] Descriptor create_beside(std::string& name) const;
 
   std::filesystem::path path_;
+  Descriptor standard_output_;    // as it was at the start
   std::filesystem::path target_;  // behind any links; empty for what is written in place
 };
 

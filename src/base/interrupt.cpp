@@ -1,10 +1,13 @@
 #include "base/interrupt.hpp"
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdint>
 #include <initializer_list>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/time.hpp"
 
 namespace clgap {
@@ -20,7 +23,13 @@ void on_interrupt(int number) {
   constexpr std::int64_t same_request_ns = 200'000'000;
   const std::int64_t now_ns = host_now().time_since_epoch().count();
   std::int64_t first_ns = 0;
-  if (first_signal_ns().compare_exchange_strong(first_ns, now_ns)) return;
+  if (first_signal_ns().compare_exchange_strong(first_ns, now_ns)) {
+    const int saved = errno;
+    write_all(STDERR_FILENO,
+              "\nclgap: finishing what is queued; interrupt again to lose the report\n");
+    errno = saved;
+    return;
+  }
   if (now_ns - first_ns < same_request_ns) return;
   static_cast<void>(std::signal(number, SIG_DFL));
   static_cast<void>(std::raise(number));
@@ -33,6 +42,18 @@ void catch_interrupts() {
   action.sa_handler = on_interrupt;
   action.sa_flags = SA_RESTART;
   for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+}
+
+void blame_crashes_on_kernels() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*number*/) {
+    write_all(
+        STDERR_FILENO,
+        "clgap: error: the driver crashed, most likely because one of the cycle's kernels went "
+        "outside its buffers. Check \"global\" against their sizes, or run under Oclgrind.\n");
+    _exit(static_cast<int>(ExitStatus::driver));
+  };
+  for (const int number : {SIGSEGV, SIGBUS}) sigaction(number, &action, nullptr);
 }
 
 bool interrupted() { return first_signal_ns().load(std::memory_order_relaxed) != 0; }

@@ -8,4 +8,7 @@ void catch_interrupts();
 
 bool interrupted();
 
+/// A CPU driver runs the user's kernels in this process. From now on a crash says so.
+void blame_crashes_on_kernels();
+
 }  // namespace clgap

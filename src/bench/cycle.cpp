@@ -25,6 +25,8 @@ constexpr Nanos slow_period = 500ms;
 /// A full run is measured in this many parts, whose spread gives an interrupted one its interval.
 constexpr std::uint64_t full_run_parts = 4096;
 constexpr std::uint64_t most_rounds = 1000;
+/// Well within what 64 bits of nanoseconds hold.
+constexpr Nanos longest_job = std::chrono::years(50);
 
 /// A first measure of one blocking iteration, to plan with.
 Nanos first_period(const Workload& workload) {
@@ -48,6 +50,11 @@ class CycleRun {
 
   CycleReport run() {
     period_ = first_period(workload_);
+    if (as_double(period_) * static_cast<double>(cycle_.job_iterations) > as_double(longest_job)) {
+      throw InputError(fmt::format("{} of {} would take over 50 years. Check \"iterations\".",
+                                   counted(cycle_.job_iterations, "iteration"),
+                                   format_duration(period_.count())));
+    }
     prepare_variants();
     check_results();
     cycle_.floor = measure_launch_floor(session_, std::min<Nanos>(options_->time / 20, 400ms));
@@ -86,6 +93,22 @@ class CycleRun {
                                    cycle_.skipped[0].name, cycle_.skipped[0].reason));
     }
     report_.result.warnings = workload_.warnings();
+    for (const Variant& variant : variants_) warn_of_unfilled_batch(variant);
+    if (options_->variants.empty() && !options_->full && !config.has_host_transfers()) {
+      cycle_.skipped.push_back({"pipelined", "there is no write or read step to overlap"});
+      cycle_.skipped.push_back({"blocking+pinned", "no write or read step would use the memory"});
+    }
+  }
+
+  void warn_of_unfilled_batch(const Variant& variant) {
+    const std::uint64_t job = workload_.config().iterations;
+    if (variant.batch > options_->iterations.value_or(UINT64_MAX)) {
+      warn(fmt::format("{} was measured on a batch of only {}.", variant.name(),
+                       *options_->iterations));
+    } else if (variant.batch > job && !options_->full) {
+      warn(fmt::format("A job of {} cannot fill the batch of {}, so its projection is too short.",
+                       counted(job, "iteration"), variant.name()));
+    }
   }
 
   void check_results() {
@@ -97,13 +120,14 @@ class CycleRun {
     for (const Variant& variant : variants_) {
       const CycleCheck::Outcome outcome = variant == Variant{} ? plain : check.run(variant);
       checksums_.push_back(outcome.checksum);
-      if (!outcome.mismatch && outcome.checksum == plain.checksum) continue;
+      const std::optional<std::string> fault = check.fault(outcome, plain);
+      right_.push_back(!fault);
+      if (!fault) continue;
       cycle_.verified = false;
-      warn(outcome.mismatch
-               ? fmt::format("Wrong result under {}: {} differs from what the host computed.",
-                             variant.name(), *outcome.mismatch)
-               : fmt::format("Wrong result under {}: it stored other data than blocking did.",
-                             variant.name()));
+      const bool scratch = variant.wait == WaitStyle::pipelined &&
+                           std::ranges::any_of(workload_.config().buffers, &BufferSpec::scratch);
+      warn(fmt::format("Wrong result under {}: {}, so it is not ranked.{}", variant.name(), *fault,
+                       scratch ? " Does a \"scratch\" buffer carry state after all?" : ""));
     }
     if (!cycle_.verified && check.run(Variant{}).checksum != plain.checksum) {
       warn(
@@ -216,10 +240,10 @@ class CycleRun {
       cycle_.variants.back().checksum = checksums_[i];
       offer_profiling_cost(variants_[i], cycle_.variants.back().profiling_cost);
       const std::optional<VariantTime> time = trials_[i].unprofiled_time();
-      if (time) times.push_back(*time);
+      if (time && right_[i]) times.push_back(*time);
     }
     rank_variants(times, cycle_);
-    if (options_->full && !cycle_.variants.empty()) cycle_.best = variants_[0].name();
+    if (options_->full && !cycle_.variants.empty() && right_[0]) cycle_.best = variants_[0].name();
 
     report_.result.detail = std::move(cycle_);
   }
@@ -232,6 +256,7 @@ class CycleRun {
   std::vector<Variant> variants_;
   std::deque<VariantTrials> trials_;  // by variant; they cannot move
   std::vector<std::string> checksums_;
+  std::vector<bool> right_;
   std::mt19937 random_{std::random_device{}()};
   CycleResult cycle_;
   CycleReport report_;

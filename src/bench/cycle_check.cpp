@@ -126,7 +126,7 @@ CycleCheck::Outcome CycleCheck::run(const Variant& variant) {
   loop.run_and_keep(iterations_, memory.bytes());
 
   Outcome outcome;
-  std::vector<std::size_t> hashes;
+  std::vector<std::size_t>& hashes = outcome.hashes;
   std::span<std::byte> rest = memory.bytes();
   for (const Store& store : stores_) {
     if (reads_buffers_at_end_) {
@@ -136,12 +136,19 @@ CycleCheck::Outcome CycleCheck::run(const Variant& variant) {
     }
     hashes.push_back(hash_of(rest.first(store.bytes)));
     rest = rest.subspan(store.bytes);
-    if (store.expected_hash.value_or(hashes.back()) != hashes.back() && !outcome.mismatch) {
-      outcome.mismatch = store.label;
-    }
   }
   outcome.checksum = fmt::format("{:016x}", hash_of(std::as_bytes(std::span(hashes))));
   return outcome;
+}
+
+std::optional<std::string> CycleCheck::fault(const Outcome& outcome, const Outcome& plain) const {
+  for (std::size_t i = 0; i < stores_.size(); ++i) {
+    const Store& store = stores_[i];
+    if (outcome.hashes[i] == store.expected_hash.value_or(plain.hashes[i])) continue;
+    return fmt::format("{} differs from what {}", store.label,
+                       store.expected_hash ? "the host computed" : "blocking stored");
+  }
+  return std::nullopt;
 }
 
 }  // namespace clgap

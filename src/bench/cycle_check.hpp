@@ -18,12 +18,15 @@ class CycleCheck {
 
   struct Outcome {
     std::string checksum;
-    /// The first store that differs from the host's model.
-    std::optional<std::string> mismatch;
+    std::vector<std::size_t> hashes;  // of each store
   };
   Outcome run(const Variant& variant);
+  /// Names the first store that differs from the host's model or else from `plain`.
+  [[nodiscard]] std::optional<std::string> fault(const Outcome& outcome,
+                                                 const Outcome& plain) const;
 
-  [[nodiscard]] std::uint64_t iterations() const { return iterations_; }
+  /// 0 if there is nothing to check.
+  [[nodiscard]] std::uint64_t iterations() const { return stores_.empty() ? 0 : iterations_; }
   [[nodiscard]] bool compares_with_host() const;
 
  private:

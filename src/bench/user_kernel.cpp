@@ -52,7 +52,7 @@ std::optional<std::string> better_spelling(const Parameter& parameter, const Arg
     return "the name of a buffer";
   }
   const auto* scalar = std::get_if<Scalar>(&argument);
-  // A typedef hides the real type. The driver still checks its size.
+  // A typedef hides the real type.
   const bool known = scalar_size(parameter.type) > 0;
   if (scalar != nullptr && (!known || scalar->type == parameter.type)) return std::nullopt;
   return fmt::format(R"(a value, like {{ "{}": 1 }})", known ? parameter.type : "float");
@@ -88,6 +88,11 @@ void check_arguments(const Step& step, const cl::Kernel& kernel) {
       refuse(step, fmt::format("args[{}] does not suit the argument `{} {}` of {}. Give {}.", i,
                                printable(parameters[i].type), printable(parameters[i].name),
                                in_quotes(spec.name), *better));
+    }
+    const auto* scalar = std::get_if<Scalar>(&spec.arguments[i]);
+    if (scalar != nullptr && scalar->type != parameters[i].type) {
+      spdlog::warn("{}: args[{}] cannot be checked. Make sure that `{}` is a {}.", step.where, i,
+                   printable(parameters[i].type), scalar->type);
     }
   }
 }

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 #include "base/format.hpp"
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
@@ -68,6 +70,8 @@ int run(const Arguments& arguments) {
   const Device& device = catalog.choose(arguments.text("--device").value_or(""));
 
   catch_interrupts();
+  if (std::ranges::count(config.steps, StepKind::source, &Step::kind) > 0)
+    blame_crashes_on_kernels();
   const CycleReport report = [&] {
     ProgressLine line(options.full);
     return run_cycle(device, config, options, {[&line](double share) { line.show(share); }});

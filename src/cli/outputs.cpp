@@ -43,6 +43,9 @@ Outputs::Outputs(const Arguments& arguments, const std::vector<std::string>& inp
                      ". Choose another path.");
   }
   json_.emplace(*path);
+  // What a driver or a kernel's printf writes must not get into the JSON.
+  if (json_->is_standard_output() && text_descriptor == STDOUT_FILENO)
+    dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 void Outputs::emit(const Result& result) const {

@@ -153,10 +153,15 @@ class CycleText {
   }
 
   [[nodiscard]] std::string best_text() const {
+    if (!cycle_->best && !cycle_->verified) return "None gave the right result.";
     if (runs_->size() == 1 || !cycle_->best) return "Not compared: that takes several --variants.";
     if (cycle_->tied.empty()) return *cycle_->best + ".";
-    if (cycle_->tied.size() + 1 == runs_->size())
-      return "All are tied: noise hides any difference.";
+    if (cycle_->tied.size() + 1 == runs_->size()) {
+      const bool few =
+          std::ranges::any_of(cycle_->variants, [](const auto& it) { return it.trials < 3; });
+      return few ? "All are tied: there were too few trials to tell."
+                 : "All are tied: noise hides any difference.";
+    }
     return fmt::format(
         "{}, tied with {}.", *cycle_->best,
         cycle_->tied.size() == 1 ? cycle_->tied[0] : counted(cycle_->tied.size(), "other"));
@@ -170,7 +175,9 @@ class CycleText {
       return fmt::format("no gain: {} slower", format_percent(-gain.ratio));
     }
     if (gain.verdict == GainVerdict::no_gain) return "no gain";
-    return gain.saving.high_ns ? "undecided: " + range_text(gain.saving) : "undecided: one trial";
+    if (!gain.saving.high_ns) return "undecided: one trial";
+    return (gain.saving.low_ns > 0 ? "undecided at 99%: " : "undecided: ") +
+           range_text(gain.saving);
   }
 
   void write_variants() const {
@@ -197,10 +204,12 @@ class CycleText {
     for (const SkippedVariant& skipped : cycle_->skipped) {
       page_->say(fmt::format("Skipped {}: {}.", skipped.name, skipped.reason), Tone::warning);
     }
-    if (!cycle_->verified) return;
-    page_->say(fmt::format("Over the first {}, every variant stored the same data{}.",
-                           counted(cycle_->checked_iterations, "iteration"),
-                           cycle_->checked_against_host ? ", and the host agrees" : ""));
+    const bool compared = runs_->size() > 1 && cycle_->checked_iterations > 0;
+    if (!cycle_->verified || (!compared && !cycle_->checked_against_host)) return;
+    page_->say(fmt::format(
+        "Over the first {}, {} {}.", counted(cycle_->checked_iterations, "iteration"),
+        compared ? "every variant gave" : "the cycle gave",
+        cycle_->checked_against_host ? "the data that the host computed" : "the same data"));
   }
 
   Page* page_;

@@ -65,7 +65,7 @@ void write_transfers(Page& page, const FloorResult& floor) {
 
 void write_text(Page& page, const Result& result, const FloorResult& floor, bool /*details*/) {
   const Run& run = result.runs.at(0);
-  page.lead(fmt::format("A kernel launch costs at least {} if you wait for it, and {} in a batch.",
+  page.lead(fmt::format("A kernel launch costs {} with a clFinish after it, and {} in a batch.",
                         format_duration(floor.launch.blocking_ns),
                         format_duration(floor.launch.batched_ns)),
             Tone::strong);

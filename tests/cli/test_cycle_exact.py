@@ -99,6 +99,8 @@ class Cycle(Case):
             config, "--variants", "pipelined", "--iterations", "8", driver=fake(), status=1
         )
         self.assertFalse(report["verified"])
+        self.assertIsNone(report["best"])
+        self.assertIn("scratch", report["warnings"][-1])
 
     def test_the_input_differs_between_iterations(self):
         config = {

@@ -43,6 +43,18 @@ class BadInput(Case):
             with self.subTest(words):
                 self.assert_refused("cycle", self.with_kernel(SCALE, **changes), naming=[words])
 
+    def test_a_kernel_that_prints_leaves_the_json_alone(self):
+        job = self.with_kernel(SCALE.replace("{", '{ printf("hello\\n");'))
+        done = self.clgap(
+            "cycle", job, "--variants", "blocking", "--iterations", "1", "--json", "-"
+        )
+        self.assertTrue(self.checked(done.stdout)["verified"])
+        self.assertIn("hello", done.stderr)
+
+    def test_a_kernel_that_crashes_the_driver_is_named_as_the_likely_cause(self):
+        job = self.with_kernel(SCALE.replace("(0)]", "(0) + (1L << 44)]"))
+        self.assert_refused("cycle", job, status=3, naming=["outside its buffers"])
+
     def test_no_driver_says_what_to_install(self):
         for command in ("cycle", "floor", "devices"):
             self.assert_refused(command, driver=NO_DRIVER, status=3, naming=["pocl-opencl-icd"])
