@@ -87,7 +87,7 @@ def main(checks: list[Callable[[Bench], None]], parser: argparse.ArgumentParser)
     parser.add_argument("checks", nargs="*", metavar="CHECK", help=", ".join(by_name))
     parser.add_argument("--bin", type=pathlib.Path, default=ROOT / "build" / "bin")
     parser.add_argument("--rounds", type=int, default=5)
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     if unknown := set(options.checks) - set(by_name):
         parser.error(f"unknown checks: {', '.join(unknown)}")
     with tempfile.TemporaryDirectory() as folder:

@@ -4,11 +4,12 @@
 # shellcheck disable=SC2034
 build_packages=(
   g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers
-  libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev
+  libcli11-dev libfmt-dev libspdlog-dev libzstd-dev nlohmann-json3-dev
 )
 # shellcheck disable=SC2034
 test_packages=(
   libgmock-dev libgtest-dev python3-jsonschema pocl-opencl-icd mesa-opencl-icd oclgrind
+  clpeak ffmpeg openmpi-bin python3-opencv python3-pyopencl
 )
 # shellcheck disable=SC2034
 lint_packages=(black clang-format-19 clang-tidy-19 flake8 mypy shellcheck)

@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 set(CLGAP_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that has the tests' Debian modules")
 
 add_subdirectory(fake_driver)
+add_subdirectory(programs)
 
 # Programs to profile. They stand for users' code, so they are built as a user would build them.
 add_executable(planted jobs/planted.cpp)
@@ -13,7 +14,7 @@ add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE .)
 # Optimising test bodies only slows the build.
 target_compile_options(unit_tests PRIVATE -O0)
-target_link_libraries(unit_tests PRIVATE clgap_bench clgap_report GTest::gmock GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE clgap_bench clgap_collect clgap_report GTest::gmock GTest::gtest_main)
 include(GoogleTest)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 

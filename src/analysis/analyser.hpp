@@ -9,6 +9,9 @@
 namespace clgap {
 
 struct AnalyserOptions {
+  /// The part of the run to report, counted from its start.
+  std::optional<Nanos> from;
+  std::optional<Nanos> to;
   /// The horizon. With more than this waiting to be closed, the oldest commands are given up as
   /// unknown, so that memory stays bounded whatever the stream holds.
   std::size_t most_commands = 1U << 17U;
@@ -26,6 +29,9 @@ class Analyser final : public EventSink {
   ~Analyser() override;
 
   void consume(const Event& event) override;
+
+  /// The run as far as its time is closed, which is about a second behind the stream.
+  [[nodiscard]] Run so_far() const;
 
   /// Call once, after the last event. A stream without RunEnded gives an incomplete run.
   Run finish();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -20,11 +21,18 @@ class CommandTally {
   static constexpr std::size_t most_rows = 4096;
 
   Owner row_for(const Command& command, const NameTable& names);
-  void add(const TrackedCommand& command);
+  void add_queue(const QueueDefined& queue) {
+    queues_.push_back({.device = index_of(queue.device), .out_of_order = queue.out_of_order});
+  }
+  /// `estimated` says that it is untimed, and that timed ones stand for it.
+  void add(const TrackedCommand& command, bool estimated, SampleBook& samples);
 
   [[nodiscard]] const std::string& name(Owner owner) const { return rows_[index_of(owner)].name; }
-  /// Fills in the commands, in order of first appearance, and the sums over them.
-  void report(const LedgerKeeper& keeper, Run& run) const;
+  [[nodiscard]] std::vector<UntimedRow> untimed_rows() const;
+  /// Fills in the queues, the commands in order of first appearance, and the sums over them.
+  /// Returns each device's time in untimed commands.
+  std::vector<double> report(const LedgerKeeper& keeper, const SampleEstimate& estimate,
+                             Run& run) const;
 
  private:
   struct Row {
@@ -32,6 +40,8 @@ class CommandTally {
     CommandType type = CommandType::other;
     std::uint64_t count = 0;
     std::uint64_t bytes = 0;
+    std::uint64_t estimated = 0;
+    std::map<QueueId, std::uint64_t> estimated_by_queue;
     Histogram queued_to_submit;
     Histogram submit_to_start;
     Histogram queued_to_start;
@@ -39,6 +49,7 @@ class CommandTally {
   };
 
   std::vector<Row> rows_;
+  std::vector<QueueStats> queues_;
   std::unordered_map<std::uint64_t, Owner> owners_;
   Nanos shared_spans_{};
 };

@@ -20,12 +20,13 @@ TrackedCommand* CommandTracker::find(CommandId id) {
   return position < commands_.size() ? &commands_[position] : nullptr;
 }
 
-void CommandTracker::on_enqueue(const Call& call, const Command& command, Owner owner) {
+void CommandTracker::on_enqueue(const Call& call, const Command& command, Owner owner, Draw draw) {
   Queue& queue = queues_.at(index_of(command.queue));
   queue.running.push_back(CommandId{first_id_ + commands_.size()});
   queue.last_owner = owner;
   commands_.push_back({.command = command,
                        .owner = owner,
+                       .draw = draw,
                        .entry = call.entry,
                        .exit = call.exit,
                        .dependencies = call.awaited});
@@ -73,6 +74,10 @@ void CommandTracker::on_ended(const CommandEnded& ended) {
   if (command == nullptr) {
     auto node = overdue_.extract(ended.command);
     if (!node) return;
+    if (ended.polled) {
+      overdue_.insert(std::move(node));
+      return;
+    }
     command = &late_.emplace_back(std::move(node.mapped()));
     Queue& queue = queues_[index_of(command->command.queue)];
     if (queue.overdue_count > 0) --queue.overdue_count;
@@ -83,7 +88,7 @@ void CommandTracker::on_ended(const CommandEnded& ended) {
     mark_implied(ended.seen, std::nullopt);
   }
   command->done = std::min(command->done, std::max(ended.seen, command->entry));
-  command->reported = true;
+  command->reported = command->reported || !ended.polled;
   command->status = ended.status;
   if (ended.stamps) command->stamps = ended.stamps;
 }
@@ -108,6 +113,7 @@ void CommandTracker::mark_implied(HostTime time, std::optional<std::uint64_t> wa
     command->done = std::min(command->done, std::max(time, command->entry));
     if (wait && !command->wait) {
       command->wait = wait;
+      command->awaited = waits_.back().completion.begin;
       ++waits_.back().unsettled;
     }
     if (!news) continue;

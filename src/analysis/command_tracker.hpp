@@ -21,7 +21,7 @@ class CommandTracker {
     return queues_.at(index_of(id)).defined;
   }
 
-  void on_enqueue(const Call& call, const Command& command, Owner owner);
+  void on_enqueue(const Call& call, const Command& command, Owner owner, Draw draw);
   void on_wait(const Call& call);
   void on_release(const Call& call);
   void on_ended(const CommandEnded& ended);

@@ -9,7 +9,6 @@ namespace {
 constexpr std::size_t gaps_kept = 10;
 
 LedgerClass class_of(const Slice& slice) {
-  if (slice.layers == 0) return LedgerClass::host;
   switch (slice.top()) {
     case Layer::kernel: return LedgerClass::kernel;
     case Layer::transfer: return LedgerClass::transfer;
@@ -19,7 +18,9 @@ LedgerClass class_of(const Slice& slice) {
     case Layer::completion: return LedgerClass::completion;
     case Layer::enqueue: return LedgerClass::enqueue;
     case Layer::build: return LedgerClass::build;
-    default: return LedgerClass::api;
+    case Layer::api:
+    case Layer::waiting: return LedgerClass::api;
+    default: return LedgerClass::host;
   }
 }
 
@@ -37,8 +38,15 @@ void LedgerKeeper::book(const Slice& slice) {
   if (slice.has(Layer::paused)) return;
   const LedgerClass kind = class_of(slice);
   const std::int64_t length_ns = (slice.end - slice.begin).count();
-  const Owner owner = slice.layers == 0 ? Owner::none : slice.owners[index_of(slice.top())];
+  if (kind > LedgerClass::unknown && slice.has(Layer::untimed)) {
+    samples_.add_unsampled(slice);
+    end_gap(slice.span(Layer::untimed).owner);
+    elapsed_ns_ += length_ns;
+    return;
+  }
+  const Owner owner = kind == LedgerClass::host ? Owner::none : slice.span(slice.top()).owner;
   ledger_[kind] += length_ns;
+  if (slice.has(Layer::sampled)) samples_.add_sampled(slice, kind, owner);
 
   if (kind >= LedgerClass::dispatch && kind <= LedgerClass::enqueue && owner != Owner::none) {
     if (index_of(owner) >= overhead_ns_.size()) overhead_ns_.resize(index_of(owner) + 1);

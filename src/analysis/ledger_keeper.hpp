@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/ledger.hpp"
+#include "analysis/sample_book.hpp"
 #include "analysis/timeline.hpp"
 
 namespace clgap {
@@ -23,7 +24,12 @@ class LedgerKeeper {
  public:
   void book(const Slice& slice);
 
+  /// Without the time in which untimed commands were outstanding, which `samples` holds.
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] const SampleBook& samples() const { return samples_; }
+  SampleBook& samples() { return samples_; }
+  /// Counts `time` as having passed before the first slice.
+  void start_after(Nanos time) { elapsed_ns_ = time.count(); }
   [[nodiscard]] std::int64_t overhead_ns(Owner owner) const;
   /// Longest first, the open one included.
   [[nodiscard]] std::vector<IdleStretch> longest_gaps() const;
@@ -32,6 +38,7 @@ class LedgerKeeper {
   void end_gap(Owner before);
 
   Ledger ledger_;
+  SampleBook samples_;
   std::int64_t elapsed_ns_ = 0;
   std::vector<std::int64_t> overhead_ns_;  // by owner
   IdleStretch gap_;

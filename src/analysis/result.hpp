@@ -7,26 +7,9 @@
 #include <vector>
 
 #include "analysis/run.hpp"
-#include "base/stats.hpp"
 
 // Everything that a command has to say. Printers only format it. docs/json.md defines every field.
 namespace clgap {
-
-/// A time with its 95% interval, which a single sample does not have.
-struct Range {
-  std::int64_t value_ns = 0;
-  MaybeNs low_ns;
-  MaybeNs high_ns;
-
-  static Range of(const Estimate& estimate) {
-    Range range{.value_ns = round_ns(estimate.value)};
-    if (const auto margin = estimate.margin()) {
-      range.low_ns = round_ns(estimate.value - *margin);
-      range.high_ns = round_ns(estimate.value + *margin);
-    }
-    return range;
-  }
-};
 
 struct ProfilingCost {
   Range per_command;
@@ -141,9 +124,37 @@ struct DevicesResult {
   std::optional<std::uint64_t> default_index;
 };
 
+/// What one timed command adds on a device, measured outside the job.
+struct Calibration {
+  std::string device;
+  Range blocking;
+  Range batched;
+  /// What a profiling queue adds to a command without an event.
+  Range idle_blocking;
+  Range idle_batched;
+};
+
+/// A part of a trace that could not be read.
+struct SkippedBytes {
+  std::string file;
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+  std::string reason;
+};
+
+struct RecordingResult {
+  std::vector<std::string> traces;
+  MaybeNs from_ns;
+  MaybeNs to_ns;
+  std::optional<ProfilingCost> profiling_cost;
+  std::optional<std::uint64_t> slowest;  // among Result::runs
+  std::vector<SkippedBytes> skipped;
+  bool complete = true;
+};
+
 struct Result {
   std::vector<Run> runs;
-  std::variant<DevicesResult, CycleResult, FloorResult> detail;
+  std::variant<DevicesResult, CycleResult, FloorResult, RecordingResult> detail;
   /// What the reader must know before believing the figures.
   std::vector<std::string> warnings;
 };

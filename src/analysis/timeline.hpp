@@ -15,10 +15,22 @@ namespace clgap {
 /// The row of the command table that a span is charged to.
 enum class Owner : std::uint32_t { none = UINT32_MAX };
 
+/// How a command that was timed by chance stands for those that were not.
+struct Draw {
+  static constexpr std::uint32_t groups = 16;
+
+  std::uint32_t chance_ppm : 24 = 0;  // 0 if it stands for none
+  std::uint32_t group : 8 = 0;  // windows take turns in groups, whose spread gives the interval
+
+  /// How many untimed commands it stands for.
+  [[nodiscard]] double weight() const { return chance_ppm == 0 ? 0 : (1e6 / chance_ppm) - 1; }
+};
+
 struct Span {
   HostTime begin;
   HostTime end;
   Owner owner = Owner::none;
+  Draw draw;
 };
 
 /// Spans that may overlap and arrive in any order, read forwards in time.
@@ -63,20 +75,26 @@ enum class Layer : std::uint8_t {
   enqueue,
   build,
   api,
-  waiting
+  waiting,
+  // These two decide no class, but whether the instant's class is estimated or a basis for that.
+  untimed,
+  sampled
 };
-inline constexpr std::size_t layer_count = index_of(Layer::waiting) + 1;
+inline constexpr std::size_t layer_count = index_of(Layer::sampled) + 1;
 
 /// A stretch of time in which nothing changes.
 struct Slice {
   HostTime begin;
   HostTime end;
-  std::uint32_t layers = 0;                 // one bit for each layer that holds
-  std::array<Owner, layer_count> owners{};  // of each holding layer's oldest span
+  std::uint32_t layers = 0;                      // one bit for each layer that holds
+  std::array<const Span*, layer_count> spans{};  // each holding layer's oldest
 
   [[nodiscard]] bool has(Layer layer) const { return ((layers >> index_of(layer)) & 1U) != 0; }
-  /// `layers` must not be 0.
-  [[nodiscard]] Layer top() const { return static_cast<Layer>(std::countr_zero(layers)); }
+  [[nodiscard]] const Span& span(Layer layer) const { return *spans[index_of(layer)]; }
+  /// The first layer that holds, or one past the last.
+  [[nodiscard]] Layer top() const {
+    return static_cast<Layer>(std::countr_zero(layers | (1U << layer_count)));
+  }
 };
 
 /// Cuts overlapping spans into slices. What is added behind the closed time is clipped.
@@ -115,7 +133,7 @@ class Timeline {
     if (span == nullptr) return HostTime::max();
     if (span->begin > slice.begin) return span->begin;
     slice.layers |= 1U << layer;
-    slice.owners[layer] = span->owner;
+    slice.spans[layer] = span;
     return span->end;
   }
 

@@ -52,6 +52,7 @@ struct TrackedCommand {
 
   Command command;
   Owner owner = Owner::none;
+  Draw draw;
   HostTime entry;
   HostTime exit;
   HostTime done = not_known;  // the host knew by then that it had ended
@@ -59,6 +60,7 @@ struct TrackedCommand {
   std::int32_t status = 0;
   std::optional<Stamps> stamps;
   std::optional<std::uint64_t> wait;  // the first wait that covered it
+  HostTime awaited = not_known;       // the entry of that wait
   std::vector<CommandId> dependencies;
   Placement placement;
 };

@@ -55,11 +55,12 @@ void add_clock_notes(const StampJudge& judge, std::vector<TrustReason>& reasons)
 
 }  // namespace
 
-void TrustLog::note(const TrackedCommand& command, std::string_view name) {
+void TrustLog::note(const TrackedCommand& command, std::string_view name, bool estimated) {
   if (command.status < 0) {
+    failed_on_device_ = true;
     note_failure(name, command.status);
   } else if (!command.command.timed) {
-    ++untimed_;
+    if (!estimated && does_work(command.command.type)) ++never_timed_;
   } else {
     Tally& tally = doubts_[command.placement.doubt];
     ++tally.count;
@@ -117,19 +118,30 @@ Trust TrustLog::verdict(std::span<const StampJudge> judges) const {
         {"lost-records", lost_,
          counted(lost_, "record") + " could not be kept; that time is unknown."});
   }
+  if (never_timed_ > 0) {
+    trust.reasons.push_back({"not-timed", never_timed_,
+                             counted(never_timed_, "command") +
+                                 ": not timed, and no trusted launch of the same name stands in."});
+  }
   std::ranges::stable_sort(trust.reasons, std::greater{}, &TrustReason::count);
 
   if (stamped_ == 0) {
     trust.verdict = TrustVerdict::unavailable;
-    if (untimed_ > 0) {
-      trust.reasons.push_back(
-          {"not-timed", untimed_, counted(untimed_, "command") + " ran without device timing."});
-    }
   } else if (believed_ == 0) {
     trust.verdict = TrustVerdict::untrusted;
   } else {
-    trust.verdict = trust.reasons.empty() ? TrustVerdict::trusted : TrustVerdict::partial;
+    // A refused enqueue call made no command, and so says nothing about the stamps.
+    const bool sound =
+        trust.reasons.empty() ||
+        (trust.reasons.size() == 1 && doubts_[Doubt::failed].count > 0 && !failed_on_device_);
+    trust.verdict = sound ? TrustVerdict::trusted : TrustVerdict::partial;
     for (const StampJudge& judge : judges) add_clock_notes(judge, trust.reasons);
+  }
+  if (!unseen_.empty()) {
+    trust.reasons.push_back(
+        {"unseen-calls", unseen_.size(),
+         fmt::format("The program looked up {}. Calls of such extension functions are not seen.",
+                     listed({unseen_.begin(), unseen_.end()}))});
   }
   return trust;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,8 +14,12 @@ namespace clgap {
 /// Counts what was believed and what was not, and words the verdict.
 class TrustLog {
  public:
-  void note(const TrackedCommand& command, std::string_view name);
+  /// `estimated` tells whether timed commands stand for an untimed one.
+  void note(const TrackedCommand& command, std::string_view name, bool estimated);
   void note_failure(std::string_view name, std::int32_t status);
+  void note_unseen(const std::string& function) {
+    if (unseen_.size() < 16) unseen_.insert(function);
+  }
   void note_loss(std::uint64_t records) { lost_ += records; }
 
   [[nodiscard]] std::uint64_t lost() const { return lost_; }
@@ -29,11 +34,14 @@ class TrustLog {
   [[nodiscard]] std::string explain(Doubt doubt, std::span<const StampJudge> judges) const;
 
   EnumArray<Doubt, Tally> doubts_;
-  std::uint64_t untimed_ = 0;
+
   std::uint64_t stamped_ = 0;
   std::uint64_t believed_ = 0;
   std::uint64_t lost_ = 0;
   std::string first_failure_;
+  bool failed_on_device_ = false;
+  std::set<std::string> unseen_;
+  std::uint64_t never_timed_ = 0;
 };
 
 }  // namespace clgap

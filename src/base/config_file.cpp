@@ -224,11 +224,7 @@ Nanos ConfigValue::duration() const {
 std::filesystem::path ConfigValue::path() const { return document_->file.parent_path() / text(); }
 
 std::size_t ConfigValue::choice(std::span<const std::string_view> choices) const {
-  const auto found = std::ranges::find(choices, lower_case(trimmed(text())));
-  if (found == choices.end()) {
-    refuse(fmt::format("{} is not known. {}", in_quotes(text()), suggestion(text(), choices)));
-  }
-  return static_cast<std::size_t>(found - choices.begin());
+  return parsed([&](std::string_view text) { return parse_choice(text, choices); });
 }
 
 }  // namespace clgap

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 namespace clgap {
 namespace {
@@ -38,6 +37,8 @@ void Histogram::add(Nanos duration, double weight) {
   duration = std::max(duration, Nanos::zero());
   bucket(bucket_of(static_cast<std::uint64_t>(duration.count()))) += weight;
   ++count_;
+  weight_ += weight;
+  weighted_ns_ += weight * as_double(duration);
   sum_ = saturating_add(sum_, duration);
   min_ = std::min(min_, duration);
   max_ = std::max(max_, duration);
@@ -48,13 +49,15 @@ void Histogram::merge(const Histogram& other) {
     bucket(other.first_ + i) += other.weights_[i];
   }
   count_ += other.count_;
+  weight_ += other.weight_;
+  weighted_ns_ += other.weighted_ns_;
   sum_ = saturating_add(sum_, other.sum_);
   min_ = std::min(min_, other.min_);
   max_ = std::max(max_, other.max_);
 }
 
 Nanos Histogram::quantile(double share) const {
-  const double wanted = share * std::accumulate(weights_.begin(), weights_.end(), 0.0);
+  const double wanted = share * weight_;
   double seen = 0;
   for (std::size_t i = 0; i < weights_.size(); ++i) {
     seen += weights_[i];

@@ -17,6 +17,8 @@ class Histogram {
 
   [[nodiscard]] std::uint64_t count() const { return count_; }
   [[nodiscard]] Nanos sum() const { return sum_; }
+  /// Weighted, like the quantiles.
+  [[nodiscard]] double mean_ns() const { return weight_ > 0 ? weighted_ns_ / weight_ : 0; }
   [[nodiscard]] Nanos min() const { return min_; }
   [[nodiscard]] Nanos max() const { return max_; }
   /// The histogram must not be empty.
@@ -29,6 +31,8 @@ class Histogram {
   std::size_t first_ = 0;
   std::uint64_t count_ = 0;
   Nanos sum_{};
+  double weight_ = 0;
+  double weighted_ns_ = 0;
   Nanos min_ = Nanos::max();
   Nanos max_{};
 };

@@ -159,6 +159,15 @@ std::uint64_t parse_count(std::string_view text) {
   return Quantity(text, "a count", "400000 or 4e5").whole_number(count_units);
 }
 
+std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices) {
+  const auto found = std::ranges::find(choices, lower_case(trimmed(text)));
+  if (found == choices.end()) {
+    throw InputError(
+        fmt::format("{} is not known. {}", in_quotes(trimmed(text)), suggestion(text, choices)));
+  }
+  return static_cast<std::size_t>(found - choices.begin());
+}
+
 double parse_percent(std::string_view text) {
   Quantity quantity(text, "a percentage", "5% or 0.5%");
   const double value = quantity.number();

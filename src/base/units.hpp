@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
+#include "base/enums.hpp"
 #include "base/time.hpp"
 
 // Quantities as people type them. Each parser throws an InputError that repeats the text and gives
@@ -23,5 +25,13 @@ std::uint64_t parse_count(std::string_view text);
 
 /// "5%" or "5", returned as 0.05. A bare number below 1 is refused: it could mean either.
 double parse_percent(std::string_view text);
+
+/// The position of a word among `choices`, whatever its case.
+std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices);
+
+template <NamedEnum Enum>
+Enum parse_word(std::string_view text) {
+  return static_cast<Enum>(parse_choice(text, enum_names(Enum{})));
+}
 
 }  // namespace clgap

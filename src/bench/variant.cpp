@@ -11,22 +11,14 @@
 namespace clgap {
 namespace {
 
-template <NamedEnum Enum>
-Enum word_of(std::string_view text) {
-  const std::string word = lower_case(trimmed(text));
-  if (const std::optional<Enum> value = enum_named<Enum>(word)) return *value;
-  throw InputError(
-      fmt::format("{} is not known. {}", in_quotes(word), suggestion(word, enum_names(Enum{}))));
-}
-
 Variant parse_variant(std::string_view text) {
   Variant variant;
   if (const std::size_t plus = text.find('+'); plus != std::string_view::npos) {
-    variant.memory = word_of<MemoryKind>(text.substr(plus + 1));
+    variant.memory = parse_word<MemoryKind>(text.substr(plus + 1));
     text = text.substr(0, plus);
   }
   const std::size_t colon = text.find(':');
-  variant.wait = word_of<WaitStyle>(text.substr(0, colon));
+  variant.wait = parse_word<WaitStyle>(text.substr(0, colon));
   if (colon == std::string_view::npos) {
     if (variant.wait == WaitStyle::batched) variant.batch = Variant::any_batch;
     return variant;

@@ -11,6 +11,7 @@ namespace {
 
 void add_command(CLI::App& app, const Command& command) {
   CLI::App* parser = app.add_subcommand(command.name, command.summary);
+
   for (const Option& option : command.options) {
     const bool flag = option.value.empty() && option.names.starts_with('-');
     CLI::Option* added = flag ? parser->add_flag(option.names, option.help)
@@ -19,6 +20,18 @@ void add_command(CLI::App& app, const Command& command) {
     if (option.many) added->expected(1, -1)->allow_extra_args();
     for (const std::string& other : option.excludes) added->excludes(other);
   }
+}
+
+/// Where a wrapper's own options end: at "--", or at the first word that belongs to none.
+auto end_of_options(const Command& command, const std::vector<std::string>& words) {
+  auto word = words.begin() + 1;
+  for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
+    const bool takes_value = std::ranges::any_of(command.options, [&](const Option& option) {
+      return !option.value.empty() && std::ranges::count(split(option.names, ','), *word) > 0;
+    });
+    if (takes_value && word + 1 != words.end()) ++word;
+  }
+  return word;
 }
 
 /// CLI11 names an unknown word, but not what may have been meant.
@@ -54,19 +67,29 @@ int dispatch(const std::vector<Command>& commands, const std::vector<std::string
   app.set_version_flag("--version", "clgap " CLGAP_VERSION);
   app.require_subcommand(0, 1);
   for (const Command& command : commands) add_command(app, command);
+  // CLI11 takes brackets in an argument for a list, so what follows "--" must not pass through it.
+  const auto wrapper = std::ranges::find_if(commands, [&](const Command& command) {
+    return command.wraps_a_program && !words.empty() && words[0] == command.name;
+  });
+  const auto own_end = wrapper == commands.end() ? words.end() : end_of_options(*wrapper, words);
+  const std::vector<std::string> own(words.begin(), own_end);
+  const std::vector<std::string> wrapped(
+      own_end + (own_end != words.end() && *own_end == "--" ? 1 : 0), words.end());
   try {
-    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+    app.parse(std::vector<std::string>(own.rbegin(), own.rend()));
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    refuse_unknown_words(commands, words);
+    refuse_unknown_words(commands, own);
     throw InputError(fmt::format("{}. See --help.", printable(error.what())));
   }
   for (const Command& command : commands) {
     const CLI::App* parser = app.get_subcommand(command.name);
     if (!parser->parsed()) continue;
-    return command.run(Arguments(
-        [parser](const std::string& name) { return parser->get_option(name)->results(); }));
+    return command.run(Arguments([&](const std::string& name) {
+      const bool is_program = command.wraps_a_program && name == command.options.back().names;
+      return is_program ? wrapped : parser->get_option(name)->results();
+    }));
   }
   throw InputError("name a command.\n" + app.help());
 }

@@ -60,13 +60,19 @@ struct Command {
   std::vector<Option> options;
   /// Returns the exit status.
   std::function<int(const Arguments&)> run;
+  /// Its last option takes a whole command line, and its own failures exit with 125.
+  bool wraps_a_program = false;
 };
 
 constexpr int status_of(ExitStatus status) { return static_cast<int>(status); }
 
+inline constexpr int wrapper_failure = 125;
+
 Command cycle_command();
 Command devices_command();
 Command floor_command();
+Command record_command();
+Command report_command();
 
 /// Parses the command line and runs the command that it names.
 int dispatch(const std::vector<Command>& commands, const std::vector<std::string>& words);

@@ -11,6 +11,8 @@
 #include "cli/command.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress_line.hpp"
+#include "cli/trace_options.hpp"
+#include "trace/trace_writer.hpp"
 
 namespace clgap::cli {
 namespace {
@@ -65,18 +67,33 @@ int run(const Arguments& arguments) {
   const bool fail_on_overhead = arguments.parsed("--fail-on", parse_fail_on).has_value();
   const std::optional<std::string> file = arguments.text("CONFIG");
   const CycleConfig config = file ? load_cycle_config(*file) : default_cycle_config();
-  const Outputs outputs(arguments, arguments.all("CONFIG"));
+  std::vector<std::string> other_files = arguments.all("CONFIG");
+  const std::optional<std::string> trace_name = arguments.parsed("--output", expand_name);
+  if (trace_name) other_files.push_back(*trace_name);
+  const Outputs outputs(arguments, other_files);
   const Catalog catalog;
   const Device& device = catalog.choose(arguments.text("--device").value_or(""));
 
+  std::optional<TraceWriter> trace;
+  std::vector<std::unique_ptr<RunWriter>> streams;
+  CycleObserver observer;
+  if (trace_name) {
+    trace.emplace(*trace_name, arguments.has("--force"), UINT64_MAX);
+    observer.new_stream = [&] { return streams.emplace_back(trace->add_run()).get(); };
+  }
   catch_interrupts();
   if (std::ranges::count(config.steps, StepKind::source, &Step::kind) > 0)
     blame_crashes_on_kernels();
   const CycleReport report = [&] {
     ProgressLine line(options.full);
-    return run_cycle(device, config, options, {[&line](double share) { line.show(share); }});
+    observer.progress = [&line](double share) { line.show(share); };
+    return run_cycle(device, config, options, observer);
   }();
+  if (trace) trace->finish();
   outputs.emit(report.result);
+  if (trace && trace->file().failure()) {
+    throw InputError("the trace is cut short: " + trace->file().failure().value_or("") + ".");
+  }
   if (report.driver_failure) throw DriverError(*report.driver_failure + ".");
   if (!std::get<CycleResult>(report.result.detail).verified) {
     throw Error(ExitStatus::check_failed,
@@ -104,6 +121,8 @@ Command cycle_command() {
           {.names = "--full",
            .help = "Run the whole job once, under one variant",
            .excludes = {"--seconds", "--iterations"}},
+          {"-o,--output", "TRACE", "Also write the profiled runs as a trace"},
+          force_option(),
           {"--target", "PERCENT", "The overhead that you accept (default: 5%)"},
           {"--fail-on", "overhead", "Exit with 1 unless the first variant is within the target"},
       }),

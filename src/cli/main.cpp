@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 #include <new>
-#include <span>
 
 #include "cli/command.hpp"
 #include "device/session.hpp"
@@ -22,14 +21,20 @@ void start_logging() {
 int main(int argc, char** argv) {
   using namespace clgap;
   using namespace clgap::cli;
+  int failure = status_of(ExitStatus::bad_input);
   try {
     start_logging();
-    const std::span words(argv + 1, argv + argc);
-    return dispatch({devices_command(), cycle_command(), floor_command()},
-                    {words.begin(), words.end()});
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    const std::vector commands{devices_command(), cycle_command(), floor_command(),
+                               record_command(), report_command()};
+    for (const Command& command : commands) {
+      if (!words.empty() && words[0] == command.name && command.wraps_a_program)
+        failure = wrapper_failure;
+    }
+    return dispatch(commands, words);
   } catch (const Error& error) {
     spdlog::error(error.what());
-    return status_of(error.status());
+    return failure == wrapper_failure ? failure : status_of(error.status());
   } catch (const cl::Error& error) {
     spdlog::error("the driver reports that {}.", describe(error));
     return status_of(ExitStatus::driver);
@@ -38,5 +43,5 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     spdlog::error(error.what());
   }
-  return status_of(ExitStatus::bad_input);
+  return failure;
 }

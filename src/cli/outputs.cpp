@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/text.hpp"
+#include "cli/trace_options.hpp"
 #include "report/json_printer.hpp"
 #include "report/text_printer.hpp"
 
@@ -34,13 +35,14 @@ Option device_option() {
 Outputs::Outputs(const Arguments& arguments, const std::vector<std::string>& inputs,
                  int text_descriptor)
     : details_(arguments.has("--details")), text_descriptor_(text_descriptor) {
-  const std::optional<std::string> path = arguments.text("--json");
+  std::optional<std::string> path = arguments.text("--json");
   if (!path) return;
+  // Like its trace, the report of each rank needs a name of its own.
+  if (text_descriptor != STDOUT_FILENO) path = expand_name(*path);
   for (const std::string& input : inputs) {
     std::error_code absent;
-    if (!std::filesystem::equivalent(input, *path, absent)) continue;
-    throw InputError("--json would replace the input " + in_quotes(input) +
-                     ". Choose another path.");
+    if (input != *path && !std::filesystem::equivalent(input, *path, absent)) continue;
+    throw InputError("--json would replace " + in_quotes(input) + ". Choose another path.");
   }
   json_.emplace(*path);
   // What a driver or a kernel's printf writes must not get into the JSON.

@@ -79,6 +79,15 @@ std::optional<std::size_t> Catalog::default_index() const {
   return gpu == devices_.end() ? 0 : static_cast<std::size_t>(gpu - devices_.begin());
 }
 
+const Device* Catalog::find(const DeviceInfo& wanted) const {
+  const Device* found = nullptr;
+  for (const Device& device : devices_) {
+    if (device.info.name != wanted.name || device.info.driver != wanted.driver) continue;
+    if (found == nullptr || device.info.id == wanted.id) found = &device;
+  }
+  return found;
+}
+
 const Device& Catalog::choose(std::string_view selector) const {
   const std::optional<std::size_t> usual = default_index();
   if (!usual) throw DriverError(fmt::format("no OpenCL platform has a device. {}", driver_advice));

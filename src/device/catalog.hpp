@@ -28,6 +28,9 @@ class Catalog {
   /// default.
   [[nodiscard]] const Device& choose(std::string_view selector) const;
 
+  /// The very device if its id is known here, else one of the same model and driver, else null.
+  [[nodiscard]] const Device* find(const DeviceInfo& wanted) const;
+
  private:
   std::vector<PlatformInfo> platforms_;
   std::vector<Device> devices_;

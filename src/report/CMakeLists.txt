@@ -1,4 +1,4 @@
 clgap_library(report
-  SOURCES json_printer.cpp page.cpp text_cycle.cpp text_devices.cpp text_floor.cpp text_printer.cpp
-          text_run.cpp
+  SOURCES json_printer.cpp json_reader.cpp page.cpp text_cycle.cpp text_devices.cpp text_floor.cpp
+          text_printer.cpp text_recording.cpp text_run.cpp
   USES clgap_analysis)

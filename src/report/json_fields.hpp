@@ -14,6 +14,7 @@ inline constexpr std::string_view schema = "clgap/1";
 constexpr std::string_view kind_of(const DevicesResult& /*detail*/) { return "devices"; }
 constexpr std::string_view kind_of(const CycleResult& /*detail*/) { return "cycle"; }
 constexpr std::string_view kind_of(const FloorResult& /*detail*/) { return "floor"; }
+constexpr std::string_view kind_of(const RecordingResult& /*detail*/) { return "recording"; }
 
 void fields(auto& io, Ledger& ledger) {
   for (const LedgerClass kind : all_of<LedgerClass>()) {
@@ -28,7 +29,8 @@ void fields(auto& io, Distribution& it) {
 
 void fields(auto& io, CommandStats& it) {
   io("name", it.name)("type", it.type)("count", it.count)("timed", it.timed)("bytes", it.bytes);
-  io("device_ns", it.device_ns)("overhead_ns", it.overhead_ns);
+  io("device_ns", it.device_ns)("device_error_ns", it.device_error_ns)("overhead_ns",
+                                                                       it.overhead_ns);
   io("p50_ns", it.p50_ns)("p99_ns", it.p99_ns);
   io("queued_to_submit", it.queued_to_submit)("submit_to_start", it.submit_to_start);
   io("queued_to_start", it.queued_to_start)("start_to_end", it.start_to_end);
@@ -78,6 +80,46 @@ void fields(auto& io, Finding& it) {
   io("id", it.id)("cost_ns", it.cost_ns)("site", it.site)("text", it.text)("advice", it.advice);
 }
 
+void range_fields(auto& io, const char* key, Range& it) {
+  io(key, it.value_ns)("low_ns", it.low_ns)("high_ns", it.high_ns);
+}
+
+void fields(auto& io, Range& it) { range_fields(io, "value_ns", it); }
+
+void fields(auto& io, QueueStats& it) {
+  io("device", it.device)("out_of_order", it.out_of_order)("commands", it.commands);
+  io("device_ns", it.device_ns);
+}
+
+void fields(auto& io, ThreadStats& it) {
+  io("calls", it.calls)("commands", it.commands)("waits", it.waits);
+  io("calls_ns", it.calls_ns)("waits_ns", it.waits_ns);
+}
+
+void fields(auto& io, RecordingCost& it) {
+  io("method", it.method)("per_command", it.per_command)("total", it.total);
+  io("covers_queues", it.covers_queues);
+}
+
+void fields(auto& io, Recording& it) {
+  io("timing", it.timing)("budget_ratio", it.budget_ratio)("clock", it.clock)("cost", it.cost);
+  io("call_cost_ns", it.call_cost_ns)("harvest_ns", it.harvest_ns)("window_cost", it.window_cost);
+  io("timed_commands", it.timed_commands)("own_profiled_commands", it.own_profiled_commands);
+  io("idle_profiled_commands", it.idle_profiled_commands);
+  io("live_buffer_bytes", it.live_buffer_bytes)("peak_buffer_bytes", it.peak_buffer_bytes);
+  io("live_events", it.live_events)("peak_events", it.peak_events);
+  io("unfinished_call", it.unfinished_call)("signal", it.signal);
+}
+
+void fields(auto& io, Calibration& it) {
+  io("device", it.device)("blocking", it.blocking)("batched", it.batched);
+  io("idle_blocking", it.idle_blocking)("idle_batched", it.idle_batched);
+}
+
+void fields(auto& io, SkippedBytes& it) {
+  io("file", it.file)("offset", it.offset)("bytes", it.bytes)("reason", it.reason);
+}
+
 void fields(auto& io, Run& it) {
   io("name", it.name)("host", it.host)("pid", it.pid)("rank", it.rank)("devices", it.devices);
   io("wall_ns", it.wall_ns)("cpu_ns", it.cpu_ns)("startup_ns", it.startup_ns);
@@ -85,14 +127,9 @@ void fields(auto& io, Run& it) {
   io.derived("overhead_ns", overhead_ns(it.ledger));
   io("event_sum_ns", it.event_sum_ns)("queue_wait_sum_ns", it.queue_wait_sum_ns);
   io("commands", it.commands)("calls", it.calls)("trust", it.trust)("loop", it.loop);
+  io("queues", it.queues)("threads", it.threads)("recording", it.recording);
   io("gaps", it.gaps)("findings", it.findings)("complete", it.complete)("lost", it.lost);
 }
-
-void range_fields(auto& io, const char* key, Range& it) {
-  io(key, it.value_ns)("low_ns", it.low_ns)("high_ns", it.high_ns);
-}
-
-void fields(auto& io, Range& it) { range_fields(io, "value_ns", it); }
 
 void fields(auto& io, ProfilingCost& it) {
   range_fields(io, "per_command_ns", it.per_command);
@@ -166,6 +203,12 @@ void detail_fields(auto& io, CycleResult& it) {
   io("profiling_cost_variant", it.profiling_cost_variant);
   io("checked_iterations", it.checked_iterations);
   io("checked_against_host", it.checked_against_host)("verified", it.verified);
+}
+
+void detail_fields(auto& io, RecordingResult& it) {
+  io("traces", it.traces)("from_ns", it.from_ns)("to_ns", it.to_ns);
+  io("profiling_cost", it.profiling_cost)("slowest", it.slowest);
+  io("complete", it.complete)("skipped", it.skipped);
 }
 
 /// All but `schema` and `kind`.

@@ -55,7 +55,18 @@ class ObjectWriter {
   Json* object_;
 };
 
+template <class Part>
+std::string compact_json(Part& part) {
+  Json json;
+  ObjectWriter writer(json);
+  json_fields::fields(writer, part);
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 }  // namespace
+
+std::string run_json(Run run) { return compact_json(run); }
+std::string calibration_json(Calibration calibration) { return compact_json(calibration); }
 
 std::string print_json(Result result) {
   Json json;

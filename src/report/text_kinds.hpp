@@ -9,5 +9,6 @@ namespace clgap {
 void write_text(Page& page, const Result& result, const DevicesResult& devices, bool details);
 void write_text(Page& page, const Result& result, const CycleResult& cycle, bool details);
 void write_text(Page& page, const Result& result, const FloorResult& floor, bool details);
+void write_text(Page& page, const Result& result, const RecordingResult& recording, bool details);
 
 }  // namespace clgap

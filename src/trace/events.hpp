@@ -63,6 +63,17 @@ constexpr auto enum_names(CallRole /*tag*/) {
   return names("api", "enqueue", "wait", "build", "release");
 }
 
+enum class TimingMode : std::uint8_t { automatic, all, off };
+constexpr auto enum_names(TimingMode /*tag*/) { return names("auto", "all", "off"); }
+
+struct RecorderSettings {
+  TimingMode timing = TimingMode::automatic;
+  std::uint64_t budget_ppm = 0;
+  std::string clock;  // what the host's stamps were read from
+
+  bool operator==(const RecorderSettings&) const = default;
+};
+
 struct RunStarted {
   std::string name;
   std::string host;
@@ -70,6 +81,8 @@ struct RunStarted {
   std::optional<std::int64_t> rank;
   HostTime at;      // where wall time begins
   Nanos startup{};  // from the start of the process to `at`
+
+  std::optional<RecorderSettings> recorder;  // none for a built-in loop
 
   bool operator==(const RunStarted&) const = default;
 };
@@ -103,6 +116,10 @@ struct Command {
   bool held = false;      // it depends on a user event that was not set yet
   bool fence = false;     // it follows all before it, even on an out-of-order queue
 
+  bool sampled = false;         // timed because its window is, and so standing for untimed ones
+  bool own_profiling = false;   // timed, and the program profiles it anyway
+  bool idle_profiling = false;  // untimed, on a queue that profiles only for the recorder
+
   bool operator==(const Command&) const = default;
 };
 
@@ -113,6 +130,7 @@ struct Call {
   NameId function{};
   CallRole role = CallRole::api;
   std::int32_t status = 0;
+  std::uint32_t repeats = 1;        // quick calls in a row: `exit` is `entry` plus their total time
   std::optional<Command> command;   // what the call enqueued
   std::optional<QueueId> finished;  // the queue that it waited for
   std::vector<CommandId> awaited;   // what a wait waited for, or what `command` depends on
@@ -134,6 +152,7 @@ struct CommandEnded {
   HostTime seen;            // it had ended by then
   std::int32_t status = 0;  // negative if it failed
   std::optional<Stamps> stamps;
+  bool polled = false;  // the program saw it end; the stamps of a timed command are still to come
 
   bool operator==(const CommandEnded&) const = default;
 };
@@ -170,16 +189,49 @@ struct Progress {
   bool operator==(const Progress&) const = default;
 };
 
+/// The commands from here to the next window are timed, or not, by the toss of a coin.
+struct Window {
+  HostTime at;
+  std::uint32_t chance_ppm = 0;  // that they would be
+  bool timed = false;
+
+  bool operator==(const Window&) const = default;
+};
+
+/// What the program holds now, and the most that it has held.
+struct Holdings {
+  HostTime at;
+  std::uint64_t buffer_bytes = 0;
+  std::uint64_t peak_buffer_bytes = 0;
+  std::uint64_t events = 0;
+  std::uint64_t peak_events = 0;
+
+  bool operator==(const Holdings&) const = default;
+};
+
+/// The program got hold of a function whose commands cannot be seen.
+struct UnseenFunction {
+  NameId function{};
+
+  bool operator==(const UnseenFunction&) const = default;
+};
+
 struct RunEnded {
   HostTime at;
   std::optional<Nanos> cpu;
   bool complete = true;
 
+  std::uint64_t call_cost_ps = 0;         // what recording one call cost
+  std::optional<NameId> unfinished_call;  // the process ended inside this function
+  std::optional<std::int32_t> signal;     // that killed it, where that is known
+
   bool operator==(const RunEnded&) const = default;
 };
 
-using Event = std::variant<RunStarted, NameDefined, DeviceDefined, QueueDefined, Call, CommandEnded,
-                           ProfilerWork, Pause, Loss, Progress, RunEnded>;
+/// A trace stores an event's position in this list, so new kinds go at its end.
+using Event =
+    std::variant<RunStarted, NameDefined, DeviceDefined, QueueDefined, Call, CommandEnded,
+                 ProfilerWork, Pause, Loss, Progress, Window, Holdings, UnseenFunction, RunEnded>;
 
 class EventSink {
  public:

@@ -87,7 +87,7 @@ class BadInput(Case):
         for path, words in (
             ("no/such/report.json", "does not exist"),
             (".", "is a folder"),
-            (job, "would replace the input"),
+            (job, "would replace"),
         ):
             self.assert_refused("cycle", job, "--json", path, driver=NO_DRIVER, naming=[words])
 

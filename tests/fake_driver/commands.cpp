@@ -40,7 +40,7 @@ cl_int enqueue(cl_command_queue queue, Execution command, std::int64_t duration_
     const std::int64_t number = ++state().profiled_commands;
     if (number == script().lose_device) state().lost = true;
     if (number == script().fail_command) command.status = CL_OUT_OF_RESOURCES;
-    if (ordering.event != nullptr) spend(script().profile);
+    spend(script().idle_profile + (ordering.event != nullptr ? script().profile : 0));
   }
   if (state().lost) return CL_DEVICE_NOT_AVAILABLE;
   auto execution =
@@ -157,6 +157,7 @@ void add_event_calls(cl_icd_dispatch& table) {
                             std::size_t* size) {
     spend(script().query);
     const Reply reply{room, value, size};
+    if (name == CL_EVENT_COMMAND_QUEUE) return reply.of(event->queue);
     if (name == CL_EVENT_REFERENCE_COUNT) return reply.of(event->references);
     return name == CL_EVENT_COMMAND_EXECUTION_STATUS ? reply.of(status_of(event))
                                                      : CL_INVALID_VALUE;

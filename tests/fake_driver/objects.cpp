@@ -34,6 +34,7 @@ cl_int platform_info(cl_platform_id /*platform*/, cl_platform_info name, std::si
     case CL_PLATFORM_VERSION: return reply.text("OpenCL 1.2 fake");
     case CL_PLATFORM_EXTENSIONS: return reply.text("cl_khr_icd");
     case CL_PLATFORM_PROFILE: return reply.text("FULL_PROFILE");
+    case CL_PLATFORM_NAME: return reply.text(script().nvidia != 0 ? "NVIDIA CUDA" : "Fake");
     default: return reply.text("Fake");
   }
 }
@@ -147,6 +148,17 @@ void add_object_calls(cl_icd_dispatch& table) {
                              cl_int* status) { return make(_cl_context{{}, devices[0]}, status); };
   table.clCreateCommandQueue = create_queue;
   table.clGetCommandQueueInfo = queue_info;
+  table.clSetCommandQueueProperty = [](cl_command_queue queue, cl_command_queue_properties bits,
+                                       cl_bool enable, cl_command_queue_properties* /*old*/) {
+    if (script().nvidia == 0) std::abort();  // as PoCL 3.1 does
+    queue->properties = enable == CL_TRUE ? queue->properties | bits : queue->properties & ~bits;
+    return CL_SUCCESS;
+  };
+  table.clGetMemObjectInfo = [](cl_mem buffer, cl_mem_info name, std::size_t room, void* value,
+                                std::size_t* size) {
+    const Reply reply{room, value, size};
+    return name == CL_MEM_SIZE ? reply.of(buffer->bytes.size()) : CL_INVALID_VALUE;
+  };
   table.clCreateBuffer = [](cl_context, cl_mem_flags flags, std::size_t size, void*,
                             cl_int* status) {
     return make(_cl_mem{{}, std::vector<std::byte>(size), (flags & CL_MEM_ALLOC_HOST_PTR) != 0},

@@ -12,6 +12,8 @@ namespace {
 Script read_script() {
   const std::map<std::string, std::int64_t Script::*> keys{
       {"devices", &Script::devices},
+      {"nvidia", &Script::nvidia},
+      {"idle_profile", &Script::idle_profile},
       {"memory", &Script::memory},
       {"enqueue", &Script::enqueue},
       {"profile", &Script::profile},

@@ -8,14 +8,16 @@ namespace fake {
 /// defaults are odd so that they do not look like the ticks of a coarse clock.
 struct Script {
   std::int64_t devices = 1;
+  std::int64_t nvidia = 0;  // poses as the driver on which profiling can be switched
   std::int64_t memory = std::int64_t{1} << 30;
 
-  std::int64_t enqueue = 2002;   // an enqueue call; QUEUED lies in its middle
-  std::int64_t profile = 0;      // more before that, for an event on a profiling queue
-  std::int64_t staging = 0;      // more before that, for a transfer of pageable memory
-  std::int64_t submit = 3001;    // QUEUED to SUBMIT
-  std::int64_t dispatch = 7001;  // QUEUED to START on an idle device
-  std::int64_t kernel = 5003;    // START to END, before any trips of the built-in kernel
+  std::int64_t enqueue = 2002;    // an enqueue call; QUEUED lies in its middle
+  std::int64_t profile = 0;       // more before that, for an event on a profiling queue
+  std::int64_t idle_profile = 0;  // more before that, for any command on one
+  std::int64_t staging = 0;       // more before that, for a transfer of pageable memory
+  std::int64_t submit = 3001;     // QUEUED to SUBMIT
+  std::int64_t dispatch = 7001;   // QUEUED to START on an idle device
+  std::int64_t kernel = 5003;     // START to END, before any trips of the built-in kernel
   std::int64_t trip = 100;
   std::int64_t transfer = 40'009;  // START to END
   std::int64_t completion = 3007;  // END to the return of a wait

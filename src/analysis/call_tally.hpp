@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/name_table.hpp"
+#include "analysis/run.hpp"
+
+namespace clgap {
+
+/// The tables of calls and of threads.
+class CallTally {
+ public:
+  /// Later threads share the last row.
+  static constexpr std::size_t most_threads = 4096;
+
+  void add(const Call& call);
+  void report(const NameTable& names, Run& run) const;
+
+ private:
+  std::vector<CallStats> calls_;  // by name
+  std::vector<ThreadStats> threads_;
+};
+
+}  // namespace clgap

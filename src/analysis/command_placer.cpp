@@ -1,0 +1,125 @@
+#include "analysis/command_placer.hpp"
+
+#include <algorithm>
+
+namespace clgap {
+
+void CommandPlacer::add_device(const DeviceInfo& info) {
+  devices_.push_back({.info = info});
+  judges_.emplace_back(info);
+}
+
+void CommandPlacer::judge(std::span<TrackedCommand> batch) {
+  for (std::uint32_t device = 0; device < judges_.size(); ++device) {
+    cases_.clear();
+    for (TrackedCommand& command : batch) {
+      if (!command.stamps || command.status < 0) continue;
+      const QueueDefined& queue = tracker_->queue(command.command.queue);
+      if (queue.device != DeviceId{device}) continue;
+      cases_.push_back({&command, *command.stamps, !queue.out_of_order});
+    }
+    if (!cases_.empty()) judges_[device].judge(cases_);
+  }
+}
+
+void CommandPlacer::place_work(const TrackedCommand& command, Device& device, bool counted) {
+  const Placement& placement = command.placement;
+  const Span span{placement.start, placement.end, command.owner, command.draw};
+  timeline_->add(command.command.type == CommandType::kernel ? Layer::kernel : Layer::transfer,
+                 span);
+  device.work.add(span);
+  device.work_or_unknown.add(span);
+  device.measured = true;
+  // An error in the offset moves time between classes only where the device starts from idle.
+  if (counted && (!placement.has_queueing || placement.queued > device.last_end))
+    clock_error_ += placement.error;
+  device.last_end = std::max(device.last_end, placement.end);
+
+  if (!placement.has_queueing || !placement.has_duration) return;
+  Queue& queue = queues_[index_of(command.command.queue)];
+  Nanos& turnaround = turnarounds_[index_of(command.owner)];
+  const HostTime its_turn =
+      std::clamp(queue.last_end, std::min(command.entry, placement.start), placement.start);
+  turnaround = std::max({placement.end - its_turn, turnaround - turnaround / 8, Nanos(1)});
+  queue.last_end = std::max(queue.last_end, placement.end);
+}
+
+void CommandPlacer::place_outstanding(const TrackedCommand& command, Layer layer, HostTime free) {
+  // The host learns of the end only when it waits, which may be much later. Past twice the time
+  // that timed launches took, the command is taken to have ended: a stall of the host stays a
+  // stall.
+  HostTime& surely_free = queues_[index_of(command.command.queue)].surely_free;
+  const Nanos allowance = 2 * turnarounds_[index_of(command.owner)];
+  surely_free = std::min(std::max({surely_free, free, command.exit}) + allowance, command.done);
+  timeline_->add(layer, {free, surely_free, command.owner, command.draw});
+  if (surely_free < command.done && command.awaited < command.done) {
+    timeline_->add(
+        layer, {std::max(surely_free, command.awaited), command.done, command.owner, command.draw});
+  }
+}
+
+bool CommandPlacer::place(const TrackedCommand& command, bool counted) {
+  const Placement& placement = command.placement;
+  const QueueId queue = command.command.queue;
+  Device& device = devices_.at(index_of(tracker_->queue(queue).device));
+  queues_.resize(std::max(queues_.size(), index_of(queue) + 1));
+  turnarounds_.resize(std::max(turnarounds_.size(), index_of(command.owner) + 1));
+  const bool works = does_work(command.command.type);
+  device.used = device.used || works;
+  tracker_->settle(command, placement.has_queueing ? placement.end : command.done);
+  if (placement.has_span && works) place_work(command, device, counted);
+
+  if (placement.has_queueing) {
+    const HostTime free = tracker_->released(command, placement.start).value_or(command.entry);
+    timeline_->add(Layer::dispatch, {std::max(placement.queued, free),
+                                     works ? placement.start : placement.end, command.owner});
+    if (command.draw.chance_ppm != 0) place_outstanding(command, Layer::sampled, free);
+    return false;
+  }
+  if (command.done == TrackedCommand::not_known) return false;
+  // A held command that no wait covered and nothing released never became outstanding.
+  const HostTime never = command.reported || command.wait ? command.entry : command.done;
+  const HostTime free = tracker_->released(command, command.done).value_or(never);
+  if (!command.command.timed && (!works || turnarounds_[index_of(command.owner)] > Nanos::zero())) {
+    if (works) place_outstanding(command, Layer::untimed, free);
+    return works;
+  }
+  const Span span{free, command.done, command.owner};
+  timeline_->add(Layer::unknown, span);
+  if (!placement.has_span && works) device.work_or_unknown.add(span);
+  return false;
+}
+
+void CommandPlacer::add_loss(const Span& span) {
+  for (Device& device : devices_) device.work_or_unknown.add(span);
+}
+
+void CommandPlacer::close(HostTime from, HostTime until) {
+  for (Device& device : devices_) {
+    for (auto [spans, total] : {std::pair{&device.work, &device.busy},
+                                std::pair{&device.work_or_unknown, &device.not_idle}}) {
+      spans->prepare();
+      *total += spans->covered(from, until);
+      spans->first_alive(until);
+    }
+  }
+}
+
+void CommandPlacer::report(std::span<const double> estimated_ns, Run& run) const {
+  const bool alone = std::ranges::count(devices_, true, &Device::used) == 1;
+  for (std::size_t i = 0; i < devices_.size(); ++i) {
+    const Device& device = devices_[i];
+    DeviceUse& use =
+        run.devices.emplace_back(DeviceUse{.info = device.info, .clock = judges_[i].quality()});
+    if (device.used && !device.measured) continue;
+    // The ledger's estimate allows for commands that overlap, which a sum of durations cannot.
+    const std::int64_t summed_ns =
+        device.busy.count() + round_ns(i < estimated_ns.size() ? estimated_ns[i] : 0);
+    use.busy_ns =
+        alone && device.used ? busy_ns(run.ledger) : std::min(summed_ns, busy_ns(run.ledger));
+    const std::int64_t unknown_ns = (device.not_idle - device.busy).count();
+    use.idle_ns = std::max<std::int64_t>(run.wall_ns - *use.busy_ns - unknown_ns, 0);
+  }
+}
+
+}  // namespace clgap

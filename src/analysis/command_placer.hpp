@@ -1,0 +1,65 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "analysis/command_tracker.hpp"
+#include "analysis/stamp_judge.hpp"
+
+namespace clgap {
+
+/// Turns commands that have ended into spans of the timeline, and keeps each device's own time.
+class CommandPlacer {
+ public:
+  CommandPlacer(Timeline& timeline, CommandTracker& tracker)
+      : timeline_(&timeline), tracker_(&tracker) {}
+
+  void add_device(const DeviceInfo& info);
+
+  /// Sets the placement of every command that has stamps.
+  void judge(std::span<TrackedCommand> batch);
+  /// Returns whether the command is untimed, and timed ones can stand for it. `counted` says that
+  /// it lies in the part of the run that is reported.
+  bool place(const TrackedCommand& command, bool counted);
+  void add_loss(const Span& span);
+
+  /// Counts the devices' time in [from, until). Calls must move forwards in time.
+  void close(HostTime from, HostTime until);
+
+  [[nodiscard]] std::span<const StampJudge> judges() const { return judges_; }
+  /// How much time the clock fits could have moved between classes.
+  [[nodiscard]] Nanos clock_error() const { return clock_error_; }
+  /// `estimated_ns` is each device's work in untimed commands.
+  void report(std::span<const double> estimated_ns, Run& run) const;
+
+ private:
+  struct Device {
+    DeviceInfo info;
+    SpanQueue work;
+    SpanQueue work_or_unknown;
+    Nanos busy{};
+    Nanos not_idle{};
+    HostTime last_end;
+    bool used = false;
+    bool measured = false;
+  };
+  struct Queue {
+    HostTime last_end;
+    HostTime surely_free;
+  };
+
+  void place_work(const TrackedCommand& command, Device& device, bool counted);
+  void place_outstanding(const TrackedCommand& command, Layer layer, HostTime free);
+
+  Timeline* timeline_;
+  CommandTracker* tracker_;
+  std::vector<Device> devices_;
+  std::vector<StampJudge> judges_;  // by device
+  std::vector<Queue> queues_;
+  /// By row: the longest that a timed launch has lately kept its queue. 0 if none was timed.
+  std::vector<Nanos> turnarounds_;
+  std::vector<StampJudge::Case> cases_;
+  Nanos clock_error_{};
+};
+
+}  // namespace clgap

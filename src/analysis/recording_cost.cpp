@@ -1,0 +1,129 @@
+#include "analysis/recording_cost.hpp"
+
+#include <algorithm>
+
+namespace clgap {
+namespace {
+
+/// A total that is made of parts, each with an interval.
+struct Total {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+
+  /// A cost that was measured below zero is noise around none.
+  void add(const Range& each, double count) {
+    const auto part = [&](std::int64_t ns) {
+      return static_cast<double>(std::max<std::int64_t>(ns, 0)) * count;
+    };
+    value += part(each.value_ns);
+    low += part(each.low_ns.value_or(each.value_ns));
+    high += part(each.high_ns.value_or(each.value_ns));
+  }
+};
+
+/// Windows of long and uneven commands differ by far more than timing costs.
+bool windows_tell(const Recording& recording) {
+  constexpr std::int64_t useful_margin_ns = 3000;
+  const std::optional<Range>& cost = recording.window_cost;
+  return cost && cost->high_ns &&
+         *cost->high_ns - cost->value_ns <= std::max(useful_margin_ns, cost->value_ns / 2);
+}
+
+/// Noise, or a driver that waits faster with events, can make a difference come out below what the
+/// queries were seen to take.
+Range at_least(const Range& range, std::int64_t least_ns) {
+  const auto raised = [&](MaybeNs ns) { return std::max(ns.value_or(range.value_ns), least_ns); };
+  return {raised(range.value_ns), raised(range.low_ns), raised(range.high_ns)};
+}
+
+Range exactly(double time_ns) { return {round_ns(time_ns), round_ns(time_ns), round_ns(time_ns)}; }
+
+}  // namespace
+
+bool needs_calibration(const Run& run) {
+  if (!run.recording) return false;
+  const Recording& recording = *run.recording;
+  return recording.idle_profiled_commands > 0 ||
+         (recording.timed_commands > recording.own_profiled_commands && !windows_tell(recording));
+}
+
+const DeviceInfo* busiest_device(const Run& run) {
+  const auto queue = std::ranges::max_element(run.queues, {}, &QueueStats::commands);
+  return queue == run.queues.end() || queue->device >= run.devices.size()
+             ? nullptr
+             : &run.devices[queue->device].info;
+}
+
+void price_recording(Run& run, std::span<const Calibration> calibrations) {
+  if (!run.recording) return;
+  Recording& recording = *run.recording;
+  const DeviceInfo* device = busiest_device(run);
+  const auto calibration =
+      std::ranges::find(calibrations, device == nullptr ? "" : device->name, &Calibration::device);
+  const bool calibrated = calibration != calibrations.end();
+  double calls = 0;
+  double waits = 0;
+  for (const ThreadStats& thread : run.threads) {
+    calls += static_cast<double>(thread.calls);
+    waits += static_cast<double>(thread.waits);
+  }
+  const auto commands = static_cast<double>(command_count(run));
+  const bool blocking = 2 * waits >= commands;
+  const auto timed = static_cast<double>(recording.timed_commands);
+  const auto own = static_cast<double>(recording.own_profiled_commands);
+  const Range harvest = exactly(static_cast<double>(recording.harvest_ns) / std::max(timed, 1.0));
+
+  // The recorder's measure is of a plain call with warm caches. A command takes about three times
+  // that.
+  const double calls_ns = recording.call_cost_ns * (calls + 2 * commands);
+  Total total{calls_ns, calls_ns / 2, calls_ns * 2};
+  RecordingCost cost;
+  if (windows_tell(recording) && recording.window_cost) {
+    const Range each = at_least(*recording.window_cost, harvest.value_ns);
+    cost = {CostMethod::windows, each};
+    total.add(each, timed);
+  } else if (timed == own) {
+    cost = {CostMethod::direct, harvest};
+    total.add(harvest, timed);
+  } else if (calibrated) {
+    const Range each =
+        at_least(blocking ? calibration->blocking : calibration->batched, harvest.value_ns);
+    cost = {CostMethod::calibration, each};
+    total.add(each, timed - own);
+    total.add(harvest, own);
+  } else {
+    total.add(harvest, timed);
+  }
+  // Timed windows are compared with untimed ones that pay for the queue too.
+  const auto idle = static_cast<double>(recording.idle_profiled_commands);
+  cost.covers_queues = idle == 0 || calibrated;
+  if (idle > 0 && calibrated) {
+    total.add(blocking ? calibration->idle_blocking : calibration->idle_batched,
+              idle + (cost.method == CostMethod::windows ? timed - own : 0));
+  }
+  const auto within_run = [&](double ns) { return std::min(round_ns(ns), run.wall_ns); };
+  cost.total = {within_run(total.value), within_run(total.low), within_run(total.high)};
+  if (cost.method == CostMethod::not_measured) cost.total.high_ns.reset();
+  recording.cost = cost;
+}
+
+void summarise_recording(std::span<const Run> runs, RecordingResult& result) {
+  result.complete = result.skipped.empty() && std::ranges::all_of(runs, &Run::complete);
+  if (runs.empty()) return;
+  if (runs.size() > 1) {
+    result.slowest = std::ranges::max_element(runs, {}, &Run::wall_ns) - runs.begin();
+  }
+  const Run& largest = *std::ranges::max_element(runs, {}, command_count);
+  if (!largest.recording) return;
+  const RecordingCost& cost = largest.recording->cost;
+  if (!cost.per_command) return;
+  const auto ratio = [&](MaybeNs cost_ns) -> std::optional<double> {
+    if (!cost_ns || *cost_ns >= largest.wall_ns) return std::nullopt;
+    return static_cast<double>(*cost_ns) / static_cast<double>(largest.wall_ns - *cost_ns);
+  };
+  result.profiling_cost = {*cost.per_command, ratio(cost.total.value_ns), ratio(cost.total.low_ns),
+                           ratio(cost.total.high_ns)};
+}
+
+}  // namespace clgap

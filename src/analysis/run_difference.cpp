@@ -1,0 +1,73 @@
+#include "analysis/run_difference.hpp"
+
+#include <algorithm>
+
+namespace clgap {
+namespace {
+
+/// Estimates can shrink as samples come in, so a difference stops at zero.
+template <class Number>
+void take(Number& total, const Number& part) {
+  total -= std::min(total, part);
+}
+
+void take(MaybeNs& total, const MaybeNs& part) {
+  if (total) take(*total, part.value_or(0));
+}
+
+template <class Row, class... Members>
+void take(Row& total, const Row& part, Members... members)
+  requires(sizeof...(Members) > 0)
+{
+  (take(total.*members, part.*members), ...);
+}
+
+template <class Row, class... Members>
+void take_by_position(std::vector<Row>& totals, const std::vector<Row>& parts, Members... members) {
+  for (std::size_t i = 0; i < std::min(totals.size(), parts.size()); ++i) {
+    take(totals[i], parts[i], members...);
+  }
+}
+
+}  // namespace
+
+Run run_between(const Run& earlier, Run later) {
+  for (const LedgerClass kind : all_of<LedgerClass>())
+    take(later.ledger[kind], earlier.ledger[kind]);
+  take(later, earlier, &Run::wall_ns, &Run::event_sum_ns, &Run::queue_wait_sum_ns, &Run::lost);
+  later.ledger = scaled(later.ledger, later.wall_ns);
+  later.wall_ns = total_ns(later.ledger);
+  later.ledger_error_ns = std::min(later.ledger_error_ns, later.wall_ns);
+  later.cpu_ns.reset();
+  for (CommandStats& row : later.commands) {
+    const auto before = std::ranges::find_if(earlier.commands, [&](const CommandStats& it) {
+      return it.name == row.name && it.type == row.type;
+    });
+    if (before == earlier.commands.end()) continue;
+    take(row, *before, &CommandStats::count, &CommandStats::timed, &CommandStats::bytes,
+         &CommandStats::device_ns, &CommandStats::overhead_ns);
+    row = {row.name,  row.type,      row.count,           row.timed,
+           row.bytes, row.device_ns, row.device_error_ns, row.overhead_ns};
+  }
+  for (CallStats& row : later.calls) {
+    const auto before = std::ranges::find(earlier.calls, row.name, &CallStats::name);
+    if (before == earlier.calls.end()) continue;
+    take(row, *before, &CallStats::count, &CallStats::failed, &CallStats::total_ns);
+    row.max_ns = std::min(row.max_ns, row.total_ns);
+  }
+  std::erase_if(later.commands, [](const CommandStats& row) { return row.count == 0; });
+  std::erase_if(later.calls, [](const CallStats& row) { return row.count == 0; });
+  std::erase_if(later.gaps, [&](const Gap& gap) { return gap.start_ns < earlier.wall_ns; });
+  take_by_position(later.devices, earlier.devices, &DeviceUse::busy_ns, &DeviceUse::idle_ns);
+  take_by_position(later.queues, earlier.queues, &QueueStats::commands, &QueueStats::device_ns);
+  take_by_position(later.threads, earlier.threads, &ThreadStats::calls, &ThreadStats::commands,
+                   &ThreadStats::waits, &ThreadStats::calls_ns, &ThreadStats::waits_ns);
+  if (later.recording && earlier.recording) {
+    take(*later.recording, *earlier.recording, &Recording::timed_commands,
+         &Recording::own_profiled_commands, &Recording::idle_profiled_commands,
+         &Recording::harvest_ns);
+  }
+  return later;
+}
+
+}  // namespace clgap

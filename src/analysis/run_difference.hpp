@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analysis/run.hpp"
+
+namespace clgap {
+
+/// What happened between two summaries of one run, each of all that came before it. Totals
+/// subtract; distributions do not, and are left out.
+Run run_between(const Run& earlier, Run later);
+
+}  // namespace clgap

@@ -1,0 +1,70 @@
+#include "analysis/window_log.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clgap {
+namespace {
+
+constexpr std::size_t fewest_pairs = 8;
+constexpr std::size_t most_pairs = 4096;
+constexpr std::uint32_t certain_ppm = 1'000'000;
+
+}  // namespace
+
+void WindowLog::begin(const Window& window) {
+  current_.length_ns = as_double(window.at - current_.window.at);
+  if (current_.window.timed && !previous_.window.timed && current_.commands > 0 &&
+      previous_.commands > 0) {
+    const double more_timed =
+        (current_.timed / current_.commands) - (previous_.timed / previous_.commands);
+    if (more_timed >= 0.25) {
+      add_pair(
+          ((current_.length_ns / current_.commands) - (previous_.length_ns / previous_.commands)) /
+          more_timed);
+    }
+  }
+  previous_ = current_;
+  current_ = {window};
+  if (!window.timed) return;
+  const bool stands_for_others = window.chance_ppm < certain_ppm;
+  draw_.chance_ppm = (stands_for_others ? window.chance_ppm : 0) & 0xFFFFFFU;
+  if (stands_for_others) draw_.group = (draw_.group + 1U) % Draw::groups & 0xFFU;
+}
+
+void WindowLog::count(const Command& command) {
+  ++current_.commands;
+  if (command.timed) ++current_.timed;
+}
+
+void WindowLog::add_pair(double extra_ns) {
+  if (pairs_++ % stride_ != 0) return;
+  extras_ns_.push_back(extra_ns);
+  if (extras_ns_.size() < most_pairs) return;
+  for (std::size_t i = 0; i < most_pairs / 2; ++i) extras_ns_[i] = extras_ns_[2 * i];
+  extras_ns_.resize(most_pairs / 2);
+  stride_ *= 2;
+}
+
+std::optional<Range> WindowLog::cost() const {
+  if (extras_ns_.size() < fewest_pairs) return std::nullopt;
+  // Yuen's trimmed mean: a stall of the job falls into one window, and says nothing about timing.
+  std::vector<double> sorted = extras_ns_;
+  std::ranges::sort(sorted);
+  const std::size_t cut = sorted.size() / 5;
+  const std::size_t kept = sorted.size() - (2 * cut);
+  std::vector<Sample> winsorised;
+  double sum = 0;
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    const std::size_t nearest = std::clamp(i, cut, cut + kept - 1);
+    winsorised.push_back({sorted[nearest]});
+    if (nearest == i) sum += sorted[i];
+  }
+  const auto kept_count = static_cast<double>(kept);
+  return Range::of(
+      {sum / kept_count,
+       mean_per_unit(winsorised).standard_error * static_cast<double>(sorted.size()) / kept_count,
+       kept_count - 1});
+}
+
+}  // namespace clgap

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analysis/result.hpp"
+#include "device/catalog.hpp"
+
+namespace clgap {
+
+/// Measures what the recorder's timing adds to an empty kernel, for about `time`.
+Calibration calibrate_timing(const Device& device, Nanos time);
+
+}  // namespace clgap

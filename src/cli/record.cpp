@@ -1,0 +1,133 @@
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "analysis/recording_cost.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "cli/calibration_process.hpp"
+#include "cli/command.hpp"
+#include "cli/outputs.hpp"
+#include "cli/trace_analysis.hpp"
+#include "cli/trace_options.hpp"
+#include "collect/collector.hpp"
+#include "collect/job.hpp"
+#include "collect/job_environment.hpp"
+#include "collect/spool.hpp"
+#include "report/json_printer.hpp"
+#include "wire/settings.hpp"
+
+namespace clgap::cli {
+namespace {
+
+JobSettings settings_from(const Arguments& arguments) {
+  JobSettings settings;
+  settings.timing = arguments.parsed("--timing", parse_word<TimingMode>).value_or(settings.timing);
+  settings.injection =
+      arguments.parsed("--inject", parse_word<Injection>).value_or(settings.injection);
+  settings.budget_ratio =
+      arguments.parsed("--budget", parse_percent).value_or(settings.budget_ratio);
+  if (settings.budget_ratio <= 0)
+    throw InputError("--budget must be above 0%. To time nothing, give --timing off.");
+  return settings;
+}
+
+/// Each calibration is made once, and stored for `report`.
+std::vector<Calibration> calibrate_for(const std::vector<Run>& runs, TraceWriter& trace) {
+  std::vector<Calibration> calibrations;
+  std::vector<std::string> tried;
+  for (const Run& run : runs) {
+    const DeviceInfo* device = needs_calibration(run) ? busiest_device(run) : nullptr;
+    if (device == nullptr || std::ranges::count(tried, device->name) > 0) continue;
+    tried.push_back(device->name);
+    if (const std::optional<Calibration> calibration = calibrate_in_child(*device)) {
+      trace.write(BlockKind::calibration, 0, calibration_json(*calibration));
+      calibrations.push_back(*calibration);
+    }
+  }
+  return calibrations;
+}
+
+Result collect(Job& job, Collector& collector, TraceWriter& trace, bool may_calibrate) {
+  collector.set_first_process(job.pid());
+  while (!job.wait(collector.poll())) {
+  }
+  Result result{.runs = collector.finish(job.signal()),
+                .detail = RecordingResult{.traces = {trace.file().path()}},
+                .warnings = collector.warnings()};
+  // Whoever ended the job is waiting for this process to end too.
+  const std::vector<Calibration> calibrations = may_calibrate && !job.signal()
+                                                    ? calibrate_for(result.runs, trace)
+                                                    : std::vector<Calibration>();
+  for (Run& run : result.runs) price_recording(run, calibrations);
+  trace.finish();
+  complete_recording(result);
+  if (const std::optional<std::string>& failure = trace.file().failure()) {
+    result.warnings.push_back(
+        fmt::format("The trace stops after {}: {}. This summary covers the whole job.",
+                    format_bytes(trace.file().bytes()), *failure));
+  }
+  return result;
+}
+
+/// Returns the job once it has ended, so that all else is cleaned up before this process ends
+/// alike.
+Job record(const Arguments& arguments) {
+  const std::vector<std::string> program = arguments.all("PROGRAM");
+  if (program.empty()) throw InputError("name a program, as in: clgap record -- python3 job.py");
+  const JobSettings settings = settings_from(arguments);
+  const std::string usual_name =
+      wire::rank_from_environment() < 0 ? "clgap-%p.clgap" : "clgap-%r-%h-%p.clgap";
+  const std::string name =
+      arguments.parsed("--output", expand_name).value_or(expand_name(usual_name));
+  const Outputs outputs(arguments, {name}, STDERR_FILENO);
+  const std::uint64_t detail_bytes =
+      arguments.parsed("--max-detail", parse_bytes).value_or(TraceWriter::default_detail_bytes);
+  const Spool spool;
+  const std::vector<std::string> environment = job_environment(spool.path(), settings);
+  TraceWriter trace(name, arguments.has("--force"), detail_bytes);
+  Collector collector(spool.path(), trace, run_json);
+
+  Job job(program, environment);
+  try {
+    outputs.emit(collect(job, collector, trace, !arguments.has("--no-calibration")));
+    spdlog::info("the trace is {} ({})", in_quotes(name), format_bytes(trace.file().bytes()));
+  } catch (const std::exception& error) {
+    // The job's outcome matters more than ours.
+    spdlog::error(error.what());
+    while (!job.wait(std::chrono::hours(1))) {
+    }
+  }
+  return job;
+}
+
+int run(const Arguments& arguments) {
+  try {
+    return record(arguments).end_likewise();
+  } catch (const StartError& error) {
+    spdlog::error(error.what());
+    return error.status;
+  }
+}
+
+}  // namespace
+
+Command record_command() {
+  std::vector<Option> options = with_output_options({
+      {"-o,--output", "TRACE",
+       "%h is the host, %p the process id, %r the rank (default: clgap-%p.clgap)"},
+      force_option(),
+      {"--timing", "auto|all|off", "Which commands get device times (default: auto)"},
+      {"--budget", "PERCENT", "What auto may cost (default: 1%)"},
+      {"--max-detail", "SIZE", "Past this size the trace holds only summaries (default: 1 GiB)"},
+      {"--inject", "both|layer|loader", "How the recorder gets into the program (default: both)"},
+      {"--no-calibration", "",
+       "Do not use the device after the job, to measure the cost of timing"},
+  });
+  options.push_back(
+      {.names = "PROGRAM", .help = "After --: the program and its arguments", .many = true});
+  return {"record", "Record an unmodified program and its children", options, run, true};
+}
+
+}  // namespace clgap::cli

@@ -1,0 +1,154 @@
+#include "cli/trace_analysis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/recording_cost.hpp"
+#include "analysis/run_difference.hpp"
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "report/json_reader.hpp"
+#include "trace/trace_reader.hpp"
+
+namespace clgap::cli {
+namespace {
+
+constexpr std::size_t most_runs = 100'000;
+
+/// One run of a trace: its events and, past the cap on those, its summaries.
+class RunAnalysis final : public EventSink {
+ public:
+  explicit RunAnalysis(const AnalyserOptions& options)
+      : options_(options), analyser_(std::make_unique<Analyser>(options)) {
+    if (options.from) before_ = std::make_unique<Analyser>(AnalyserOptions{.to = options.from});
+  }
+
+  void consume(const Event& event) override {
+    if (!analyser_) throw MalformedBlock();
+    started_ = true;
+    analyser_->consume(event);
+    if (before_) before_->consume(event);
+    // A job of many processes needs only one analyser at a time.
+    if (std::holds_alternative<RunEnded>(event)) close();
+  }
+
+  void add_summary(Run summary) {
+    const Nanos reach(summary.wall_ns);
+    if (options_.from && reach <= *options_.from) at_from_ = summary;
+    if (!options_.to || reach <= *options_.to) at_to_ = std::move(summary);
+    capped_ = true;
+  }
+
+  /// Nothing if the trace holds no intact part of the run.
+  std::optional<Run> finish() {
+    close();
+    if (!at_to_) {
+      if (capped_ && detailed_) detailed_->complete = detailed_->lost == 0;
+      return detailed_;
+    }
+    if (at_from_) return run_between(*at_from_, *at_to_);
+    return detailed_before_ ? run_between(*detailed_before_, *at_to_) : at_to_;
+  }
+
+  [[nodiscard]] bool uses_summaries() const { return at_to_.has_value(); }
+
+ private:
+  void close() {
+    if (analyser_ && started_) detailed_ = analyser_->finish();
+    if (before_ && started_) detailed_before_ = before_->finish();
+    analyser_.reset();
+    before_.reset();
+  }
+
+  AnalyserOptions options_;
+  std::unique_ptr<Analyser> analyser_;
+  std::unique_ptr<Analyser> before_;  // of the time up to `from`, to subtract from a summary
+  bool started_ = false;
+  bool capped_ = false;
+  std::optional<Run> detailed_;
+  std::optional<Run> detailed_before_;
+  std::optional<Run> at_from_;
+  std::optional<Run> at_to_;
+};
+
+void note_state(const std::string& file, const TraceState& state, Result& result) {
+  auto& skipped = std::get<RecordingResult>(result.detail).skipped;
+  for (const Damage& damage : state.damage) {
+    skipped.push_back({file, damage.offset, damage.bytes,
+                       damage.at_end && !state.finished
+                           ? "the trace is cut here, or still being written"
+                           : "the data is damaged"});
+  }
+  if (state.finished || (!state.damage.empty() && state.damage.back().at_end)) return;
+  std::error_code unknown;
+  const std::uintmax_t size = std::filesystem::file_size(file, unknown);
+  skipped.push_back(
+      {file, unknown ? 0 : size, 0, "the trace ends early, or is still being written"});
+}
+
+void analyse_trace(const std::string& file, const AnalyserOptions& options, Result& result) {
+  std::map<std::uint64_t, RunAnalysis> runs;
+  std::vector<Calibration> calibrations;
+  const auto run_for = [&](std::uint64_t number) -> RunAnalysis& {
+    if (runs.size() == most_runs && !runs.contains(number)) {
+      throw InputError(fmt::format("{} has more than the limit of {}.", in_quotes(file),
+                                   counted(most_runs, "run")));
+    }
+    return runs.try_emplace(number, options).first->second;
+  };
+  const auto on_other = [&](BlockKind kind, std::uint64_t number, std::string_view content) {
+    try {
+      if (kind == BlockKind::summary) run_for(number).add_summary(read_run_json(content));
+      if (kind == BlockKind::calibration) calibrations.push_back(read_calibration_json(content));
+      if (kind == BlockKind::warning) result.warnings.emplace_back(content.substr(0, 1000));
+    } catch (const InputError&) {
+      throw MalformedBlock();
+    }
+  };
+  const TraceState state = read_trace(file, {run_for, on_other});
+  note_state(file, state, result);
+
+  for (auto& [number, analysis] : runs) {
+    std::optional<Run> run = analysis.finish();
+    if (!run) continue;
+    if (analysis.uses_summaries() && (options.from || options.to)) {
+      result.warnings.push_back(
+          fmt::format("Process {} had reached the cap on detail, so the window is rounded to its "
+                      "summaries, about a second apart.",
+                      run->pid));
+    }
+    // Whose block was damaged cannot always be told.
+    run->complete = run->complete && state.damage.empty() && state.finished;
+    price_recording(*run, calibrations);
+    result.runs.push_back(std::move(*run));
+  }
+}
+
+}  // namespace
+
+void complete_recording(Result& result) {
+  auto& recording = std::get<RecordingResult>(result.detail);
+  std::ranges::stable_sort(result.runs, {}, &Run::rank);
+  summarise_recording(result.runs, recording);
+  if (result.runs.empty() && result.warnings.empty() && recording.skipped.empty()) {
+    result.warnings.emplace_back(
+        "No OpenCL call was seen. Either the program made none, or the recorder could not get in: "
+        "the program is linked statically or is setuid, it runs in a container or on another host, "
+        "or a script clears its environment.");
+  }
+}
+
+Result analyse_traces(const std::vector<std::string>& files, const AnalyserOptions& options) {
+  RecordingResult recording{.traces = files};
+  if (options.from) recording.from_ns = options.from->count();
+  if (options.to) recording.to_ns = options.to->count();
+  Result result{.detail = std::move(recording)};
+  for (const std::string& file : files) analyse_trace(file, options, result);
+  complete_recording(result);
+  return result;
+}
+
+}  // namespace clgap::cli

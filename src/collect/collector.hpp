@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/run.hpp"
+#include "trace/trace_writer.hpp"
+
+namespace clgap {
+
+/// Finds the pools in a spool, and drains each into a trace and an analyser.
+class Collector {
+ public:
+  /// `summarise` gives the text that stands in the trace for a run whose detail is capped.
+  Collector(std::filesystem::path spool, TraceWriter& trace,
+            std::function<std::string(const Run&)> summarise);
+  Collector(const Collector&) = delete;
+  Collector& operator=(const Collector&) = delete;
+  Collector(Collector&&) = delete;
+  Collector& operator=(Collector&&) = delete;
+  ~Collector();
+
+  /// Does what there is to do, and returns how long the next call may wait.
+  Nanos poll();
+
+  /// Ends all runs, once the job's first process has ended. Returns them in the order of their
+  /// starts.
+  std::vector<Run> finish(std::optional<int> signal);
+
+  /// The process whose end `finish` waits for, and whose signal it gets.
+  void set_first_process(std::int64_t pid) { first_pid_ = pid; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  class Source;
+
+  void find_pools();
+  void end(Source& source, bool complete, std::optional<int> signal);
+  void warn(std::string text);
+
+  std::filesystem::path spool_;
+  TraceWriter* trace_;
+  std::function<std::string(const Run&)> summarise_;
+  std::int64_t first_pid_ = 0;
+  std::list<Source> sources_;
+  std::vector<Run> runs_;
+  std::vector<std::string> warnings_;
+  HostTime next_search_;
+  bool told_of_failure_ = false;
+};
+
+}  // namespace clgap

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+
+#include "trace/events.hpp"
+
+namespace clgap {
+
+/// Counts the memory and the events that a program holds, from its own retains and releases.
+class HoldingsTracker {
+ public:
+  void allocate(std::uint64_t object, std::uint64_t bytes);
+  void retain(std::uint64_t object);
+  void release(std::uint64_t object);
+  void gain_events(std::uint64_t count);
+  void drop_events(std::uint64_t count);
+
+  /// The holdings, if they have changed since the last call.
+  std::optional<Holdings> news(HostTime now);
+
+ private:
+  struct Allocation {
+    std::uint64_t bytes = 0;
+    std::uint64_t references = 1;
+  };
+
+  std::unordered_map<std::uint64_t, Allocation> allocations_;
+  Holdings holdings_;
+  Holdings reported_;
+};
+
+}  // namespace clgap

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/enums.hpp"
+#include "trace/events.hpp"
+
+namespace clgap {
+
+/// How the recorder gets into a job.
+enum class Injection : std::uint8_t { both, layer, loader };
+constexpr auto enum_names(Injection /*tag*/) { return names("both", "layer", "loader"); }
+
+struct JobSettings {
+  TimingMode timing = TimingMode::automatic;
+  double budget_ratio = 0.01;
+  Injection injection = Injection::both;
+};
+
+/// The folder of the recorder library, which lies beside this program's.
+std::filesystem::path recorder_folder();
+
+/// This process's environment, as NAME=VALUE, changed so that a job records into `spool`.
+std::vector<std::string> job_environment(const std::filesystem::path& spool,
+                                         const JobSettings& settings);
+
+}  // namespace clgap

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+
+#include "base/descriptor.hpp"
+#include "wire/pool.hpp"
+
+namespace clgap {
+
+/// The collector's side of a pool file.
+class MappedPool {
+ public:
+  /// Throws an InputError if the file is not a pool of this version.
+  explicit MappedPool(const std::filesystem::path& path);
+
+  /// A copy, so that a job that scribbles over its pool cannot change it.
+  [[nodiscard]] const wire::Identity& identity() const { return identity_; }
+  [[nodiscard]] wire::Header& header() const { return front_->header; }
+  [[nodiscard]] wire::ChunkState& state(std::size_t chunk) const {
+    return front_->chunks.at(chunk);
+  }
+  [[nodiscard]] std::span<const std::byte> data(std::size_t chunk) const;
+
+  /// False once the process has ended or called exec.
+  [[nodiscard]] bool writer_lives() const;
+
+ private:
+  Descriptor file_;
+  wire::Identity identity_{};
+  std::shared_ptr<wire::PoolFront> front_;
+};
+
+}  // namespace clgap

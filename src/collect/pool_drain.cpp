@@ -1,0 +1,203 @@
+#include "collect/pool_drain.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+
+#include "base/files.hpp"
+
+namespace clgap {
+namespace {
+
+using wire::ChunkUse;
+
+constexpr auto acquire = std::memory_order_acquire;
+/// The analysis closes time at a Progress, so a backlog gets one every so many records.
+constexpr std::size_t chunks_per_step = 32;
+
+bool holds_records(ChunkUse use) { return use == ChunkUse::writing || use == ChunkUse::full; }
+
+bool has_entry(wire::Kind kind) { return kind <= wire::Kind::object || kind == wire::Kind::work; }
+
+}  // namespace
+
+PoolDrain::PoolDrain(MappedPool pool, EventSink& sink)
+    : pool_(std::move(pool)),
+      sink_(&sink),
+      scale_(pool_.identity().clock),
+      translator_(scale_, sink),
+      read_(pool_.identity().chunk_count),
+      latest_(pool_.identity().origin) {
+  const wire::Identity& identity = pool_.identity();
+  sink.consume(RunStarted{
+      .name = identity.name.data(),
+      .host = host_name(),
+      .pid = identity.pid,
+      .rank = identity.rank < 0 ? std::nullopt : std::optional(identity.rank),
+      .at = scale_.time(identity.origin),
+      .startup = Nanos(static_cast<std::int64_t>(identity.startup_ns & (INT64_MAX >> 4U))),
+      .recorder = RecorderSettings{static_cast<TimingMode>(identity.timing), identity.budget_ppm,
+                                   scale_.description()}});
+}
+
+std::uint32_t PoolDrain::used_chunks() const {
+  return std::min(pool_.header().used_chunks.load(acquire), pool_.identity().chunk_count);
+}
+
+void PoolDrain::find_cursors() {
+  cursors_.clear();
+  for (std::uint32_t chunk = 0; chunk < used_chunks(); ++chunk) {
+    const wire::ChunkState& state = pool_.state(chunk);
+    // Before `committed`: a full chunk's is final.
+    const ChunkUse use = state.use.load(acquire);
+    if (!holds_records(use)) continue;
+    const auto end = std::min<std::uint32_t>(state.committed.load(acquire), wire::chunk_bytes);
+    Cursor cursor{chunk, state.thread.load(), state.sequence.load(), end, use == ChunkUse::full};
+    if (load_head(cursor)) cursors_.push_back(cursor);
+  }
+}
+
+bool PoolDrain::load_head(Cursor& cursor) {
+  std::uint32_t& read = read_[cursor.chunk];
+  if (read + sizeof cursor.head <= cursor.end) {
+    std::memcpy(&cursor.head, &pool_.data(cursor.chunk)[read], sizeof cursor.head);
+    if (cursor.head.bytes >= sizeof(wire::CallRecord) && read + cursor.head.bytes <= cursor.end)
+      return true;
+    ++malformed_;
+    read = cursor.end;
+  }
+  if (cursor.full) {
+    read = 0;
+    pool_.state(cursor.chunk).use.store(ChunkUse::free, std::memory_order_release);
+    pool_.header().free_chunks.fetch_add(1);
+  }
+  return false;
+}
+
+void PoolDrain::merge(std::uint64_t until) {
+  const auto later = [](const Cursor& a, const Cursor& b) {
+    return std::tie(a.head.stamp, a.thread, a.sequence) >
+           std::tie(b.head.stamp, b.thread, b.sequence);
+  };
+  std::ranges::make_heap(cursors_, later);
+  while (!cursors_.empty() && cursors_.front().head.stamp <= until) {
+    std::ranges::pop_heap(cursors_, later);
+    Cursor& cursor = cursors_.back();
+    bool more = true;
+    do {
+      const auto record = pool_.data(cursor.chunk).subspan(read_[cursor.chunk], cursor.head.bytes);
+      if (!translator_.translate(ThreadId{cursor.thread}, record)) ++malformed_;
+      latest_ = std::max(latest_, cursor.head.stamp);
+      read_[cursor.chunk] += cursor.head.bytes;
+      more = load_head(cursor);
+    } while (more && cursor.head.stamp <= until && !later(cursor, cursors_.front()));
+    if (more) {
+      std::ranges::push_heap(cursors_, later);
+    } else {
+      cursors_.pop_back();
+    }
+  }
+}
+
+std::uint64_t PoolDrain::earliest_unread(std::uint64_t bound) const {
+  // A thread's calls begin in the order in which they return, except around callbacks. So only the
+  // first few records of each chunk are looked at.
+  constexpr int look_ahead = 8;
+  for (const Cursor& cursor : cursors_) {
+    wire::CallRecord record{};
+    std::size_t at = read_[cursor.chunk];
+    for (int i = 0; i < look_ahead && at + sizeof record <= cursor.end; ++i) {
+      std::memcpy(&record, &pool_.data(cursor.chunk)[at], sizeof record);
+      if (has_entry(record.head.kind)) bound = std::min(bound, record.entry);
+      at += std::max<std::size_t>(record.head.bytes, sizeof record);
+    }
+  }
+  return bound;
+}
+
+void PoolDrain::send_loss() {
+  wire::Header& header = pool_.header();
+  const std::uint64_t lost = header.lost.load(acquire) + malformed_;
+  if (lost <= reported_lost_) return;
+  const std::uint64_t marked = header.loss_begin.exchange(0);
+  const std::uint64_t end = std::max(header.loss_end.load(), marked);
+  const std::uint64_t begin = marked != 0 ? marked : std::min(end, progress_);
+  latest_ = std::max(latest_, end);
+  sink_->consume(Loss{scale_.time(begin), scale_.time(end), lost - reported_lost_});
+  reported_lost_ = lost;
+}
+
+std::size_t PoolDrain::drain() {
+  // First the latest stamp, then the calls in progress, then the records. So whatever a record up
+  // to that stamp refers to is in sight, and every call that began before it is seen in one of the
+  // three.
+  std::uint64_t until = 0;
+  for (std::uint32_t chunk = 0; chunk < used_chunks(); ++chunk) {
+    until = std::max(until, pool_.state(chunk).last_stamp.load(acquire));
+  }
+  std::uint64_t in_progress = until;
+  for (std::uint32_t chunk = 0; chunk < used_chunks(); ++chunk) {
+    const wire::ChunkState& state = pool_.state(chunk);
+    if (state.use.load(acquire) != ChunkUse::writing || state.call.load(acquire) == 0) continue;
+    in_progress = std::min(in_progress, state.call_entry.load());
+  }
+  find_cursors();
+  send_loss();
+  const std::size_t busy_chunks = cursors_.size();
+
+  std::vector<std::uint64_t> steps;
+  steps.reserve(cursors_.size());
+  for (const Cursor& cursor : cursors_) steps.push_back(std::min(cursor.head.stamp, until));
+  std::ranges::sort(steps);
+  for (std::size_t step = chunks_per_step; !cursors_.empty(); step += chunks_per_step) {
+    const std::uint64_t limit = step < steps.size() ? steps[step] : until;
+    merge(limit);
+    if (const std::uint64_t safe = earliest_unread(std::min(limit, in_progress));
+        safe > progress_) {
+      progress_ = safe;
+      translator_.send_holdings(scale_.time(safe));
+      sink_->consume(Progress{scale_.time(safe)});
+    }
+    if (step >= steps.size()) break;
+  }
+  return busy_chunks;
+}
+
+void PoolDrain::finish(bool complete, std::optional<std::int32_t> signal) {
+  drain();
+  find_cursors();
+  merge(UINT64_MAX);
+  send_loss();
+  const wire::Header& header = pool_.header();
+  constexpr std::int64_t measured_calls = 1024;
+  RunEnded ended{.at = scale_.time(latest_),
+                 .cpu = Nanos(static_cast<std::int64_t>(header.cpu_ns.load() & (INT64_MAX >> 4U))),
+                 .complete = complete,
+                 .call_cost_ps = static_cast<std::uint64_t>(
+                     scale_.length(header.call_cost.load()).count() / measured_calls * 1000),
+                 .signal = signal};
+  const HostTime now = scale_.time(wire::read_clock(pool_.identity().clock));
+  for (std::uint32_t chunk = 0; chunk < used_chunks(); ++chunk) {
+    const wire::ChunkState& state = pool_.state(chunk);
+    if (state.use.load(acquire) != ChunkUse::writing) continue;
+    const ThreadId thread{state.thread.load()};
+    if (const std::uint32_t count = state.repeat_count.load(); count > 0) {
+      const HostTime entry = scale_.time(state.repeat_entry.load());
+      const HostTime exit = entry + scale_.length(state.repeat_inside.load());
+      translator_.send_calls(thread, static_cast<wire::Function>(state.repeat_function.load()),
+                             entry, exit, count);
+      ended.at = std::max(ended.at, exit);
+    }
+    // A call that never returned lasted until the end. That is where a job that was killed hung.
+    const std::uint32_t call = state.call.load();
+    if (call == 0 || call > wire::entry_points.size()) continue;
+    const auto function = static_cast<wire::Function>(call - 1);
+    ended.at = std::max(ended.at, now);
+    translator_.send_calls(thread, function, scale_.time(state.call_entry.load()), ended.at, 1);
+    ended.unfinished_call = translator_.function_name(function);
+  }
+  translator_.send_holdings(ended.at);
+  sink_->consume(ended);
+}
+
+}  // namespace clgap

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "collect/holdings_tracker.hpp"
+#include "collect/stamp_scale.hpp"
+#include "trace/events.hpp"
+#include "wire/records.hpp"
+
+namespace clgap {
+
+/// Turns the recorder's records into events. The recorder's ids have holes where records were lost,
+/// and come in any order; the stream's are dense.
+class RecordTranslator {
+ public:
+  RecordTranslator(const StampScale& scale, EventSink& sink) : scale_(&scale), sink_(&sink) {}
+
+  /// `record` is as long as its head says. False if it makes no sense.
+  bool translate(ThreadId thread, std::span<const std::byte> record);
+
+  /// Calls that have no record: those still being folded, or one that never returned.
+  void send_calls(ThreadId thread, wire::Function function, HostTime entry, HostTime exit,
+                  std::uint32_t count);
+  void send_holdings(HostTime now);
+  NameId function_name(wire::Function function);
+
+ private:
+  struct KnownCommand {
+    wire::Serial serial = 0;
+    CommandId id{};
+    wire::Serial blocker = 0;  // a user event that it depends on
+    bool awaits_stamps = false;
+  };
+  struct KnownQueue {
+    QueueId id{};
+    bool out_of_order = false;
+    wire::Serial blocker = 0;
+  };
+
+  template <class Record>
+  bool take(ThreadId thread, std::span<const std::byte> bytes);
+  Call& begin_call(ThreadId thread, const wire::Head& head, std::uint64_t entry);
+  /// Fills in the call's `awaited`, and returns an unset user event among what they depend on, or
+  /// 0.
+  wire::Serial resolve(std::span<const std::byte> serials, Call& call);
+  const KnownCommand* find(wire::Serial serial);
+  void remember(const KnownCommand& command);
+  NameId add_name(std::string text);
+
+  bool on(ThreadId thread, const wire::CallRecord& record, std::span<const std::byte> tail);
+  bool on(ThreadId thread, const wire::RepeatsRecord& record, std::span<const std::byte> tail);
+  bool on(ThreadId thread, const wire::CommandRecord& record, std::span<const std::byte> tail);
+  bool on(ThreadId thread, const wire::WaitRecord& record, std::span<const std::byte> tail);
+  bool on(ThreadId thread, const wire::ObjectRecord& record, std::span<const std::byte> tail);
+  bool on(const wire::EndedRecord& record);
+  bool on(const wire::WorkRecord& record);
+  bool on(const wire::WindowRecord& record);
+  bool on(const wire::NameRecord& record);
+  bool on(const wire::DeviceRecord& record);
+  bool on(const wire::QueueRecord& record);
+  bool on(const wire::UnseenRecord& record);
+
+  const StampScale* scale_;
+  EventSink* sink_;
+  Event call_ = Call{};  // kept, so that its list is not allocated again and again
+  HoldingsTracker holdings_;
+  std::vector<std::optional<NameId>> names_ = std::vector<std::optional<NameId>>(wire::most_names);
+  std::uint32_t name_count_ = 0;
+  std::set<std::string> unseen_;
+  std::map<std::uint32_t, DeviceId> devices_;
+  std::unordered_map<std::uint64_t, KnownQueue> queues_;
+  std::vector<KnownCommand> recent_;                    // by serial, modulo its size
+  std::unordered_map<wire::Serial, KnownCommand> old_;  // pushed out of it before their stamps came
+  std::uint64_t command_count_ = 0;
+  std::set<wire::Serial> unset_user_events_;
+};
+
+}  // namespace clgap

@@ -1,0 +1,76 @@
+#include "collect/spool.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <cstdlib>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "wire/settings.hpp"
+
+namespace clgap {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::string_view prefix = "clgap-spool-";
+
+/// Memory where there is plenty: pages of a file on disk fault again each time they are written
+/// out. Containers often have only 64 MiB of it, which two processes would fill.
+fs::path parent_folder() {
+  if (const char* chosen = std::getenv("CLGAP_TMPDIR")) return fs::absolute(chosen);
+  constexpr std::uintmax_t plenty = 1U << 30U;
+  std::error_code error;
+  const fs::space_info space = fs::space("/dev/shm", error);
+  if (!error && space.available >= plenty && access("/dev/shm", W_OK) == 0) return "/dev/shm";
+  const fs::path temporary = fs::temp_directory_path(error);
+  return error ? "/tmp" : fs::absolute(temporary);
+}
+
+void remove_abandoned(const fs::path& parent) {
+  std::error_code error;
+  for (fs::directory_iterator entry(parent, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const fs::path& folder = entry->path();
+    struct stat status{};
+    if (!folder.filename().string().starts_with(prefix) || lstat(folder.c_str(), &status) != 0 ||
+        !S_ISDIR(status.st_mode) || status.st_uid != geteuid()) {
+      continue;
+    }
+    const Descriptor owner(open((folder / wire::owner_file).c_str(), O_RDONLY | O_CLOEXEC));
+    std::error_code ignored;
+    if (owner && flock(owner.get(), LOCK_SH | LOCK_NB) == 0) fs::remove_all(folder, ignored);
+  }
+}
+
+}  // namespace
+
+Spool::Spool() {
+  const fs::path parent = parent_folder();
+  remove_abandoned(parent);
+  std::string folder = parent / (std::string(prefix) + "XXXXXX");
+  if (mkdtemp(folder.data()) != nullptr) {
+    path_ = folder;
+    // It gets its name only once it is locked, or another collector could take it for abandoned.
+    const fs::path draft = path_ / "draft";
+    owner_ = Descriptor(open(draft.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+    if (owner_ && flock(owner_.get(), LOCK_EX) == 0 &&
+        rename(draft.c_str(), (path_ / wire::owner_file).c_str()) == 0) {
+      return;
+    }
+  }
+  throw InputError(fmt::format("cannot make a folder in {}: {}. Set CLGAP_TMPDIR to a local one.",
+                               in_quotes(parent.string()), errno_text()));
+}
+
+Spool::~Spool() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace clgap

@@ -1,0 +1,136 @@
+#include "recorder/enqueue.hpp"
+
+namespace clgap::recorder {
+namespace {
+
+using Record = wire::CommandRecord;
+
+/// What timing one command is taken to cost until it is seen to cost more. A GPU's driver was
+/// measured at 9 to 12 µs; where the program profiles anyway, only the queries are left.
+constexpr std::uint32_t gpu_cost_ns = 12'000;
+constexpr std::uint32_t cpu_cost_ns = 1'000;
+constexpr std::uint32_t query_cost_ns = 1'000;
+
+/// A program that does not wait is harvested at every so many held events.
+constexpr std::uint32_t held_between_harvests = 64;
+
+std::uint64_t bytes_of(const Request& request) {
+  if (request.region == nullptr) return request.bytes;
+  std::size_t element = 1;
+  if (request.image != nullptr) {
+    const KeepErrno keep;
+    CLGAP_NEXT(clGetImageInfo)(request.image, CL_IMAGE_ELEMENT_SIZE, sizeof element, &element,
+                               nullptr);
+  }
+  return element * request.region[0] * request.region[1] * request.region[2];
+}
+
+}  // namespace
+
+std::span<const wire::Serial> serials_of(Process& process, std::span<const cl_event> events,
+                                         Serials& room) {
+  std::size_t count = 0;
+  for (cl_event event : events.last(std::min(events.size(), room.size()))) {
+    if (const wire::Serial serial = process.events.get(event)) room[count++] = serial;
+  }
+  return {room.data(), count};
+}
+
+Enqueue::Enqueue(Thread& thread, const Request& request) : thread_(&thread), request_(&request) {
+  Process& process = *thread.process;
+  Writer& writer = thread.writer;
+  entry_ = writer.enter(request.function);
+  serial_ = process.serials.fetch_add(1, relaxed) + 1;
+  // A handle that is not known may be invalid, so it is asked about only once the call succeeded.
+  queue_ = process.queues.find(request.queue);
+  name_ = request.kernel == nullptr
+              ? &process.names.of_function(request.function)
+              : &process.names.of_kernel(request.kernel, request.function, writer);
+  if (queue_ == nullptr) return;
+
+  const bool own_profiling = request.event != nullptr && !queue_->hidden.load(relaxed);
+  const std::uint32_t device_cost_ns = queue_->device->is_cpu ? cpu_cost_ns : gpu_cost_ns;
+  const Sampler::Choice choice =
+      process.sampler.choose(serial_, entry_, *name_, request.bytes,
+                             own_profiling ? query_cost_ns : device_cost_ns, writer);
+  if (choice != Sampler::Choice::untimed && request.can_be_timed && writer.has_chunk() &&
+      queue_->set_profiling(true)) {
+    held_ = process.harvester.reserve();
+    if (held_ == nullptr) process.harvester.harvest(*queue_, writer);
+  }
+  if (held_ != nullptr) {
+    flags_ = Record::timed;
+    if (choice == Sampler::Choice::forced) flags_ |= Record::forced;
+    if (own_profiling) flags_ |= Record::own_profiling;
+  } else if (queue_->set_profiling(false) && queue_->hidden.load(relaxed)) {
+    flags_ = Record::idle_profiling;
+  }
+}
+
+bool Enqueue::record(Stamp exit) {
+  Process& process = *thread_->process;
+  Writer& writer = thread_->writer;
+  const Request& request = *request_;
+  if (queue_ == nullptr) queue_ = process.queues.learn(request.queue);
+  if (queue_ == nullptr || !queue_->defined.load(acquire)) {
+    if (queue_ == nullptr || !Queues::define(*queue_, writer)) {
+      writer.write_call(request.function, 0, entry_, exit);
+      return false;
+    }
+    exit = writer.now();
+  }
+  if (request.blocking) flags_ |= Record::blocking;
+  if (request.event != nullptr) flags_ |= Record::gave_event;
+  if (wire::entry_point(request.function).traits.work == wire::Work::marker &&
+      request.after.empty()) {
+    flags_ |= Record::fence;
+  }
+  Serials room;
+  return writer.write(Record{{.flags = flags_, .function = request.function, .stamp = exit},
+                             entry_,
+                             serial_,
+                             bytes_of(request),
+                             queue_->id,
+                             name_->id},
+                      request.after.empty() ? std::span<const wire::Serial>()
+                                            : serials_of(process, request.after, room));
+}
+
+void Enqueue::hold(bool recorded) {
+  const KeepErrno keep;
+  Harvester& harvester = thread_->process->harvester;
+  cl_event event = request_->event != nullptr ? *request_->event : own_event_;
+  if (!recorded || event == nullptr) {
+    if (own_event_ != nullptr) CLGAP_NEXT(clReleaseEvent)(own_event_);
+    harvester.give_back(held_, held_);
+    return;
+  }
+  if (request_->event != nullptr) CLGAP_NEXT(clRetainEvent)(event);
+  *held_ = {event, serial_, name_};
+  harvester.hold(*queue_, held_);
+  if (queue_->held.load(relaxed) % held_between_harvests == 0) {
+    harvester.harvest(*queue_, thread_->writer);
+  }
+}
+
+void Enqueue::finish(cl_int status) {
+  Process& process = *thread_->process;
+  Writer& writer = thread_->writer;
+  const Stamp exit = writer.now();
+  if (status != CL_SUCCESS) [[unlikely]] {
+    writer.write_call(request_->function, static_cast<std::int16_t>(status), entry_, exit);
+    if (held_ != nullptr) process.harvester.give_back(held_, held_);
+  } else {
+    const bool recorded = record(exit);
+    if (request_->event != nullptr) process.events.put(*request_->event, serial_);
+    if (request_->kernel != nullptr) process.sampler.saw_launch(held_ != nullptr, exit - entry_);
+    if (held_ != nullptr) hold(recorded);
+    if (request_->blocking) {
+      process.sampler.saw_wait();
+      process.harvester.harvest_all(writer);
+    }
+  }
+  thread_->leave(exit);
+}
+
+}  // namespace clgap::recorder

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+
+#include "recorder/process.hpp"
+
+namespace clgap::recorder {
+
+/// What an enqueue call asks for, whichever function it is.
+struct Request {
+  Function function;
+  cl_command_queue queue = nullptr;
+  cl_kernel kernel = nullptr;
+  std::uint64_t bytes = 0;
+  const std::size_t* region = nullptr;
+  cl_mem image = nullptr;
+  std::span<const cl_event> after;
+  cl_event* event = nullptr;
+  bool can_be_timed = false;
+  bool blocking = false;
+};
+
+/// One enqueue call, from before the driver's function until after it.
+class Enqueue {
+ public:
+  Enqueue(Thread& thread, const Request& request);
+
+  /// To pass to the driver: the program's, or ours if only we want an event.
+  [[nodiscard]] cl_event* event() {
+    return held_ != nullptr && request_->event == nullptr ? &own_event_ : request_->event;
+  }
+
+  void finish(cl_int status);
+
+ private:
+  bool record(Stamp exit);
+  void hold(bool recorded);
+
+  Thread* thread_;
+  const Request* request_;
+  Queue* queue_ = nullptr;
+  Name* name_ = nullptr;
+  HeldEvent* held_ = nullptr;
+  cl_event own_event_ = nullptr;
+  wire::Serial serial_ = 0;
+  std::uint8_t flags_ = 0;
+  Stamp entry_ = 0;
+};
+
+using Serials = std::array<wire::Serial, wire::most_serials>;
+
+/// The serials of those events that are known, written into `room`.
+std::span<const wire::Serial> serials_of(Process& process, std::span<const cl_event> events,
+                                         Serials& room);
+
+}  // namespace clgap::recorder

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <tuple>
+
+#include "recorder/call_shape.hpp"
+#include "recorder/enqueue.hpp"
+#include "recorder/process.hpp"
+
+// The hooks that follow from a function's traits and type. special_hooks.hpp lists the others.
+namespace clgap::recorder {
+
+/// A call from its entry until the end of this object's scope.
+class TimedCall : Pinned {  // NOLINT(cppcoreguidelines-special-member-functions)
+ public:
+  TimedCall(Thread& thread, Function function)
+      : thread_(&thread), function_(function), entry_(thread.writer.enter(function)) {}
+  ~TimedCall() {
+    if (exit_ == 0) record();
+    thread_->leave(exit_);
+  }
+
+  void record() {
+    exit_ = thread_->writer.now();
+    thread_->writer.write_call(function_, static_cast<std::int16_t>(status), entry_, exit_);
+  }
+  /// Records the call with more than its time, if it succeeded.
+  template <class Record>
+  void record(Record details, std::span<const wire::Serial> tail = {}) {
+    if (status != CL_SUCCESS) return record();
+    exit_ = thread_->writer.now();
+    details.head = {.function = function_, .stamp = exit_};
+    details.entry = entry_;
+    thread_->writer.write(details, tail);
+  }
+
+  cl_int status = CL_SUCCESS;
+
+ private:
+  Thread* thread_;
+  Function function_;
+  Stamp entry_;
+  Stamp exit_ = 0;
+};
+
+inline std::uint64_t number_of(const void* handle) {
+  return reinterpret_cast<std::uintptr_t>(handle);
+}
+
+std::uint64_t size_of_memory(cl_mem memory);
+cl_command_queue queue_of_command_buffer(cl_command_buffer_khr buffer);
+void record_svm_frees(Thread& thread, std::span<void* const> pointers);
+
+template <Function F, class... Parameters>
+Request request_of(const std::tuple<Parameters...>& arguments) {
+  constexpr wire::Traits traits = wire::entry_point(F).traits;
+  constexpr std::size_t absent = wire::Traits::absent;
+  constexpr std::size_t event_at = position_of<cl_event*, Parameters...>();
+  constexpr std::size_t list_at = position_of<const cl_event*, Parameters...>();
+  constexpr std::size_t kernel_at = position_of<cl_kernel, Parameters...>();
+  Request request{.function = F};
+  if constexpr (F == Function::clEnqueueCommandBufferKHR) {
+    const bool given = std::get<0>(arguments) > 0 && std::get<1>(arguments) != nullptr;
+    request.queue =
+        given ? *std::get<1>(arguments) : queue_of_command_buffer(std::get<2>(arguments));
+  } else {
+    request.queue = std::get<0>(arguments);
+  }
+  if constexpr (event_at != absent) {
+    request.event = std::get<event_at>(arguments);
+    // clEnqueueMarker must still fail without an event. The event of a command buffer may describe
+    // only its last command, as on PoCL.
+    request.can_be_timed = (F != Function::clEnqueueMarker || request.event != nullptr) &&
+                           F != Function::clEnqueueCommandBufferKHR;
+  }
+  if constexpr (list_at != absent) {
+    const cl_event* list = std::get<list_at>(arguments);
+    request.after = {list, list == nullptr ? 0 : std::get<list_at - 1>(arguments)};
+  }
+  if constexpr (kernel_at != absent) request.kernel = std::get<kernel_at>(arguments);
+  if constexpr (traits.blocking_at != absent) {
+    request.blocking = std::get<traits.blocking_at>(arguments) != CL_FALSE;
+  }
+  if constexpr (traits.size_at != absent) request.bytes = std::get<traits.size_at>(arguments);
+  if constexpr (traits.region_at != absent) request.region = std::get<traits.region_at>(arguments);
+  if constexpr (traits.image_at != absent) request.image = std::get<traits.image_at>(arguments);
+  return request;
+}
+
+template <Function F, class Type = typename Signature<F>::Type>
+struct Hook;
+
+template <Function F, class Result, class... Parameters>
+struct Hook<F, Result(Parameters...)> {
+  using Arguments = std::tuple<Parameters...>;
+
+  /// What the program's call reaches. `Recorded` runs only in a process that is recorded.
+  template <Result (*Recorded)(Thread&, Parameters...)>
+  static Result entry(Parameters... arguments) {
+    Thread* thread = recording_thread();
+    if (thread == nullptr) return next_calls.get<F>()(arguments...);
+    return Recorded(*thread, arguments...);
+  }
+
+  static Result recorded(Thread& thread, Parameters... arguments) {
+    constexpr wire::Role role = wire::entry_point(F).traits.role;
+    if constexpr (role == wire::Role::enqueue) {
+      return enqueue(thread, {arguments...});
+    } else if constexpr (role == wire::Role::allocate) {
+      return allocate(thread, {arguments...});
+    } else {
+      TimedCall call(thread, F);
+      return call_for_status(next_calls.get<F>(), call.status, Arguments{arguments...});
+    }
+  }
+
+ private:
+  static Result enqueue(Thread& thread, Arguments arguments) {
+    const Request request = request_of<F>(arguments);
+    Enqueue call(thread, request);
+    constexpr std::size_t event_at = position_of<cl_event*, Parameters...>();
+    if constexpr (event_at != wire::Traits::absent) std::get<event_at>(arguments) = call.event();
+    cl_int status = CL_SUCCESS;
+    const Result result = call_for_status(next_calls.get<F>(), status, arguments);
+    call.finish(status);
+    if constexpr (F == Function::clEnqueueSVMFree) {
+      if (status == CL_SUCCESS)
+        record_svm_frees(thread, {std::get<2>(arguments), std::get<1>(arguments)});
+    }
+    return result;
+  }
+
+  static Result allocate(Thread& thread, Arguments arguments) {
+    TimedCall call(thread, F);
+    const Result memory = call_for_status(next_calls.get<F>(), call.status, arguments);
+    if (memory == nullptr) return memory;
+    wire::ObjectRecord record{.object = number_of(memory)};
+    if constexpr (F == Function::clSVMAlloc) {
+      record.bytes = std::get<2>(arguments);
+    } else {
+      record.bytes = size_of_memory(memory);
+    }
+    call.record(record);
+    return memory;
+  }
+};
+
+}  // namespace clgap::recorder

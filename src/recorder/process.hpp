@@ -1,0 +1,59 @@
+#pragma once
+
+#include "recorder/harvest.hpp"
+#include "recorder/names.hpp"
+#include "recorder/queues.hpp"
+#include "recorder/sampler.hpp"
+#include "recorder/writer.hpp"
+
+namespace clgap::recorder {
+
+/// All that one process records with. It is never destroyed; a forked child makes its own.
+struct Process {
+  explicit Process(wire::PoolFront& front);
+
+  wire::PoolFront* pool;
+  std::uint64_t first_cpu_ns;
+  std::atomic<std::uint32_t> threads = 0;
+  std::atomic<wire::Serial> serials = 0;
+  Sampler sampler;
+  Harvester harvester{sampler};
+  Queues queues;
+  Names names;
+  HandleCache<16> events;  // to serials
+};
+
+struct Thread {
+  Thread(Process& owner, std::uint32_t number) : writer(*owner.pool, number), process(&owner) {}
+
+  /// Ends a call that `writer.enter` began.
+  void leave(Stamp exit) {
+    writer.leave();
+    if (exit >= next_cpu_reading) [[unlikely]] {
+      publish_cpu_time(exit);
+    }
+  }
+  void publish_cpu_time(Stamp now);
+
+  Writer writer;
+  Process* process;
+  Stamp next_cpu_reading = 0;
+};
+
+/// Points into a page that the kernel wipes in a forked child, however the child was made.
+extern constinit std::atomic<std::atomic<Process*>*> process_slot;
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local Thread* this_thread;
+
+Thread* start_thread();
+
+/// Null if this process is not recorded.
+inline Thread* recording_thread() {
+  Thread* thread = this_thread;
+  if (thread != nullptr && thread->process == process_slot.load(relaxed)->load(relaxed))
+      [[likely]] {
+    return thread;
+  }
+  return start_thread();
+}
+
+}  // namespace clgap::recorder

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "analysis/result.hpp"
+
+// The reverse of json_printer.hpp. Each throws an InputError that names the key at fault.
+namespace clgap {
+
+Result read_json(std::string_view text);
+Run read_run_json(std::string_view text);
+Calibration read_calibration_json(std::string_view text);
+
+}  // namespace clgap

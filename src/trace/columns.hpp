@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+// Variable-length numbers in columns. Like values lie together, which is what makes them compress.
+namespace clgap {
+
+/// A block passed its checksum but makes no sense.
+struct MalformedBlock : std::runtime_error {
+  MalformedBlock() : std::runtime_error("malformed block") {}
+};
+
+constexpr std::uint64_t zigzag(std::uint64_t difference) {
+  return (difference << 1U) ^ (std::uint64_t{0} - (difference >> 63U));
+}
+constexpr std::uint64_t unzigzag(std::uint64_t value) {
+  return (value >> 1U) ^ (std::uint64_t{0} - (value & 1U));
+}
+
+inline void put_number(std::string& bytes, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7U) bytes.push_back(static_cast<char>((value & 0x7FU) | 0x80U));
+  bytes.push_back(static_cast<char>(value));
+}
+
+inline void put_text(std::string& bytes, std::string_view text) {
+  put_number(bytes, text.size());
+  bytes += text;
+}
+
+inline std::uint64_t take_number(std::string_view& bytes) {
+  std::uint64_t value = 0;
+  for (unsigned shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
+    const auto byte = static_cast<unsigned char>(bytes.front());
+    bytes.remove_prefix(1);
+    value |= std::uint64_t{byte & 0x7FU} << shift;
+    if (byte < 0x80) return value;
+  }
+  throw MalformedBlock();
+}
+
+inline std::string_view take_text(std::string_view& bytes) {
+  const std::uint64_t size = take_number(bytes);
+  if (size > bytes.size()) throw MalformedBlock();
+  const std::string_view text = bytes.substr(0, size);
+  bytes.remove_prefix(size);
+  return text;
+}
+
+enum class Column : std::uint8_t {
+  shape,
+  other,
+  gap,
+  length,
+  queued,
+  submit,
+  start,
+  end,
+  short_gap,
+  work
+};
+inline constexpr std::size_t column_count = static_cast<std::size_t>(Column::work) + 1;
+
+}  // namespace clgap

@@ -1,0 +1,58 @@
+#include "trace/trace_writer.hpp"
+
+namespace clgap {
+namespace {
+
+/// Small enough that damage costs little, and large enough to compress well.
+constexpr std::size_t block_bytes = 256U << 10U;
+
+}  // namespace
+
+void RunWriter::consume(const Event& event) {
+  if (capped_) return;
+  events_.add(event);
+  if (is_definition(event)) definitions_.add(event);
+  position_.count(event);
+  constexpr std::uint64_t events_between_checks = 64;
+  if (std::holds_alternative<RunEnded>(event) ||
+      (events_.events() % events_between_checks == 0 && events_.bytes() >= block_bytes)) {
+    flush();
+  }
+}
+
+void RunWriter::flush() {
+  if (events_.events() == 0) return;
+  capped_ = !trace_->has_room_for_detail();
+  std::string content;
+  previous_start_.append_to(content);
+  previous_definitions_.append_to(content);
+  block_start_.append_to(content);
+  events_.append_to(content);
+  if (!capped_) trace_->write(BlockKind::events, run_, content);
+
+  previous_start_ = std::exchange(block_start_, position_);
+  std::swap(previous_definitions_, definitions_);
+  definitions_.reset(0);
+  events_.reset(position_.commands);
+}
+
+void RunWriter::write_summary(std::string_view summary) {
+  trace_->write(BlockKind::summary, run_, summary);
+}
+
+TraceWriter::~TraceWriter() {
+  std::error_code ignored;
+  if (block_.empty() && std::filesystem::is_regular_file(file_.path(), ignored)) {
+    std::filesystem::remove(file_.path(), ignored);
+  }
+}
+
+void TraceWriter::write(BlockKind kind, std::uint64_t run, std::string_view content) {
+  block_.clear();
+  put_number(block_, index_of(kind));
+  put_number(block_, run);
+  block_ += content;
+  file_.write(block_);
+}
+
+}  // namespace clgap

@@ -1,0 +1,2 @@
+add_library(clgap_wire INTERFACE)
+target_link_libraries(clgap_wire INTERFACE clgap_options)

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "wire/clock.hpp"
+#include "wire/settings.hpp"
+
+// A pool is the file that one process records into, mapped by it and by a collector:
+//
+//     | Header | most_chunks ChunkStates | chunk 0 | chunk 1 | ... |
+//
+// A chunk has one writer. No lock crosses the processes, and the job never waits.
+//
+//     free ──(job: compare-and-swap)──> claimed ──(job)──> writing ──(job)──> full
+//       ^                                                                      │
+//       └───────────────────────(collector, after reading)─────────────────────┘
+//
+// The writer appends records and then raises `committed`, so the collector can read a chunk that is
+// still being written, or whose writer was killed. With no chunk free, records are counted as lost.
+//
+// The job holds a flock on the file, through its mapping, until it ends or calls exec.
+namespace clgap::wire {
+
+inline constexpr std::uint64_t pool_magic = 0x4c4f4f5050414743;  // "CGAPPOOL"
+inline constexpr std::uint32_t layout_version = 1;
+inline constexpr std::size_t chunk_bytes = 16U << 10U;
+inline constexpr std::uint32_t most_chunks = 2032;
+
+using Word = std::atomic<std::uint64_t>;
+using HalfWord = std::atomic<std::uint32_t>;
+static_assert(Word::is_always_lock_free);
+
+/// Written once, before the pool gets its final name.
+struct Identity {
+  std::uint64_t magic;
+  std::uint32_t version;
+  std::uint32_t chunk_count;
+  std::int64_t pid;
+  std::int64_t rank;  // -1 for none
+  Clock clock;
+  Timing timing;
+  std::uint64_t budget_ppm;
+  std::uint64_t origin;      // the stamp at the first OpenCL call
+  std::uint64_t startup_ns;  // the process's age then
+  std::array<char, 128> name;
+};
+static_assert(sizeof(Identity) == 192);
+
+struct Header {
+  Identity identity;
+  HalfWord free_chunks;
+  HalfWord used_chunks;  // none at or past this index was ever claimed
+  Word cpu_ns;           // since the first OpenCL call, a few milliseconds stale
+  Word call_cost;        // the recorder's own measure of recording 1024 calls, in stamps
+  Word lost;
+  Word loss_begin;  // set by the job if it is 0; the collector takes it and puts back 0
+  Word loss_end;
+};
+
+enum class ChunkUse : std::uint32_t { free, claimed, writing, full };
+
+struct alignas(64) ChunkState {
+  std::atomic<ChunkUse> use;
+  HalfWord committed;  // bytes
+  HalfWord thread;
+  HalfWord sequence;  // among this thread's chunks
+  Word last_stamp;
+  /// The call in progress: its function's id plus 1, or 0. It is set before `call_entry` is read
+  /// from the clock, so the collector may see an entry that is too early, but never misses a call.
+  HalfWord call;
+  /// Quick calls of one function that are counted here, and not yet in a record.
+  HalfWord repeat_function;
+  Word call_entry;
+  Word repeat_entry;
+  HalfWord repeat_count;
+  HalfWord repeat_inside;
+};
+static_assert(sizeof(ChunkState) == 64);
+
+struct PoolFront {
+  alignas(4096) Header header;
+  alignas(4096) std::array<ChunkState, most_chunks> chunks;
+};
+
+constexpr std::size_t pool_bytes(std::uint32_t chunk_count) {
+  return sizeof(PoolFront) + (chunk_count * chunk_bytes);
+}
+static_assert(pool_bytes(most_chunks) <= 32U << 20U);
+
+}  // namespace clgap::wire

@@ -1,0 +1,172 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "wire/entry_points.hpp"
+
+// What a chunk holds. Every record is a multiple of 8 bytes long. A thread's records are in the
+// order of their stamps, and whatever a record refers to was committed before its stamp was taken.
+namespace clgap::wire {
+
+enum class Kind : std::uint8_t {
+  call,
+  repeats,
+  command,
+  wait,
+  object,
+  ended,
+  work,
+  window,
+  name,
+  device,
+  queue,
+  unseen
+};
+
+struct Head {
+  std::uint16_t bytes;  // with whatever follows the struct
+  Kind kind;
+  std::uint8_t flags;
+  Function function;
+  std::int16_t status;
+  std::uint64_t stamp;  // for a call, its return
+};
+static_assert(sizeof(Head) == 16);
+
+struct CallRecord {
+  static constexpr Kind kind = Kind::call;
+  Head head;
+  std::uint64_t entry;
+};
+
+/// Quick calls of one function in a row, as a polling loop makes them by the million.
+struct RepeatsRecord {
+  static constexpr Kind kind = Kind::repeats;
+  Head head;
+  std::uint64_t entry;
+  std::uint32_t count;
+  std::uint32_t inside;
+};
+
+/// Commands and user events are numbered together, from 1.
+using Serial = std::uint64_t;
+/// A longer wait list keeps its last ones.
+inline constexpr std::uint32_t most_serials = 512;
+
+/// Followed by the serials of its wait list.
+struct CommandRecord {
+  static constexpr Kind kind = Kind::command;
+  enum Flags : std::uint8_t {
+    timed = 1U << 0U,
+    forced = 1U << 1U,  // timed whatever its window
+    blocking = 1U << 2U,
+    fence = 1U << 3U,
+    gave_event = 1U << 4U,
+    own_profiling = 1U << 5U,   // the program would have paid for its stamps anyway
+    idle_profiling = 1U << 6U,  // untimed, on a queue that profiles only for our sake
+  };
+  Head head;
+  std::uint64_t entry;
+  Serial serial;
+  std::uint64_t bytes;
+  std::uint32_t queue;
+  std::uint32_t name;  // below the number of entry points: that function's name
+};
+
+/// Followed by the serials of its events.
+struct WaitRecord {
+  static constexpr Kind kind = Kind::wait;
+  static constexpr std::uint64_t no_queue = UINT64_MAX;
+  Head head;
+  std::uint64_t entry;
+  std::uint64_t queue;
+};
+
+/// A call that makes, retains or releases memory, or makes or sets a user event.
+struct ObjectRecord {
+  static constexpr Kind kind = Kind::object;
+  enum Flags : std::uint8_t { no_call = 1 };  // the call has a record of its own
+  Head head;
+  std::uint64_t entry;
+  std::uint64_t object;  // a handle, an address or a serial
+  std::uint64_t bytes;
+};
+
+/// The head's status is the command's.
+struct EndedRecord {
+  static constexpr Kind kind = Kind::ended;
+  enum Flags : std::uint8_t {
+    has_stamps = 1,
+    polled = 2,  // the program saw it end; if it is timed, another record brings its stamps
+  };
+  Head head;
+  Serial serial;
+  std::array<std::uint64_t, 4> stamps;  // QUEUED, SUBMIT, START, END
+};
+
+/// The recorder's own work.
+struct WorkRecord {
+  static constexpr Kind kind = Kind::work;
+  Head head;
+  std::uint64_t entry;
+};
+
+struct WindowRecord {
+  static constexpr Kind kind = Kind::window;
+  enum Flags : std::uint8_t { timed = 1 };
+  Head head;
+  std::uint64_t chance_ppm;
+};
+
+inline constexpr std::uint32_t most_names = 16384;
+using Text = std::array<char, 256>;
+
+struct NameRecord {
+  static constexpr Kind kind = Kind::name;
+  Head head;
+  std::uint64_t id;
+  Text text;
+};
+
+struct DeviceRecord {
+  static constexpr Kind kind = Kind::device;
+  enum Flags : std::uint8_t { has_uuid = 1, has_pci = 2 };
+  Head head;
+  std::uint32_t id;
+  std::uint32_t compute_units;
+  std::uint64_t type;
+  std::uint64_t memory_bytes;
+  std::uint64_t max_buffer_bytes;
+  std::uint64_t timer_resolution_ns;
+  std::array<std::uint8_t, 16> uuid;
+  std::array<std::uint32_t, 4> pci;
+  Text name;
+  Text platform;
+  Text driver;
+  Text version;
+};
+
+struct QueueRecord {
+  static constexpr Kind kind = Kind::queue;
+  enum Flags : std::uint8_t { out_of_order = 1 };
+  Head head;
+  std::uint32_t id;
+  std::uint32_t device;
+};
+
+/// The program got an extension function that enqueues, and that the recorder does not wrap.
+struct UnseenRecord {
+  static constexpr Kind kind = Kind::unseen;
+  Head head;
+  Text function;
+};
+
+static_assert(sizeof(CallRecord) == 24 && sizeof(RepeatsRecord) == 32 &&
+              sizeof(CommandRecord) == 48 && sizeof(WaitRecord) == 32 &&
+              sizeof(ObjectRecord) == 40 && sizeof(EndedRecord) == 56 && sizeof(WorkRecord) == 24 &&
+              sizeof(WindowRecord) == 24 && sizeof(NameRecord) == 280 &&
+              sizeof(DeviceRecord) == 1112 && sizeof(QueueRecord) == 24 &&
+              sizeof(UnseenRecord) == 272);
+
+}  // namespace clgap::wire

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <initializer_list>
+
+// How a collector tells the recorder what to do: through the job's environment.
+namespace clgap::wire {
+
+/// The folder for pools. Without it the recorder only forwards calls.
+inline constexpr const char* spool_variable = "CLGAP_SPOOL";
+/// "auto" (the default), "all" or "off".
+inline constexpr const char* timing_variable = "CLGAP_TIMING";
+/// The share of wall time that `auto` may cost, in parts per million (default: 10000).
+inline constexpr const char* budget_variable = "CLGAP_BUDGET_PPM";
+/// "monotonic" avoids the processor's time-stamp counter.
+inline constexpr const char* clock_variable = "CLGAP_CLOCK";
+/// Makes the choice of timed windows repeatable.
+inline constexpr const char* seed_variable = "CLGAP_SEED";
+
+/// In the spool: while this file exists, pools are made only if someone holds its lock.
+inline constexpr const char* owner_file = "owner";
+/// A pool gets this suffix when it is ready. One that could not be made leaves an empty file whose
+/// name ends in the other suffix and an errno.
+inline constexpr const char* pool_suffix = ".pool";
+inline constexpr const char* failure_suffix = ".failed-";
+
+enum class Timing : std::uint32_t { automatic, all, off };
+
+/// This process's rank under an MPI launcher or Slurm, or -1.
+inline std::int64_t rank_from_environment() {
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+    const char* text = std::getenv(name);
+    if (text != nullptr && *text >= '0' && *text <= '9') return std::strtoll(text, nullptr, 10);
+  }
+  return -1;
+}
+
+}  // namespace clgap::wire

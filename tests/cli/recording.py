@@ -1,0 +1,58 @@
+"""What the tests of `record` and `report` share."""
+
+from harness import BUILD, POCL, Case, fake
+
+PLANTED = BUILD / "bin" / "planted"
+PROGRAMS = BUILD / "tests" / "programs"
+SCENARIOS = PROGRAMS / "scenarios"
+EMPTY = ["spin1=0", "spin2=0", "bytes=64"]
+
+
+def counts(run):
+    return {command["name"]: command["count"] for command in run["commands"]}
+
+
+def calls(run):
+    return {call["name"]: call["count"] for call in run["calls"]}
+
+
+def on_fake(**script):
+    """Words that start a program on the fake driver and its virtual clock, which clgap stays off."""
+    settings = fake(**script)
+    clock = settings.pop("LD_PRELOAD")
+    settings.update(CLGAP_CLOCK="monotonic", CLGAP_SEED=script.get("seed", 1))
+    words = [f"{name}={value}" for name, value in settings.items()]
+    return ["env", *words, "sh", "-c", 'LD_PRELOAD="$0:$LD_PRELOAD" exec "$@"', clock]
+
+
+class RecordingCase(Case):
+    trace = "trace.clgap"
+
+    def record(self, *program, options=(), driver=POCL, status=0):
+        """The program's standard output, and the report of its trace."""
+        done = self.clgap(
+            "record",
+            "-o",
+            self.trace,
+            "--force",
+            "--no-calibration",
+            *options,
+            "--",
+            *program,
+            driver=driver,
+            status=status,
+        )
+        return done.stdout, self.report("report", self.trace)
+
+    def only_run(self, *program, **settings):
+        output, report = self.record(*program, **settings)
+        (run,) = report["runs"]
+        self.assertEqual((run["lost"], run["complete"]), (0, True))
+        return output, run
+
+    def unchanged(self, *program, driver=POCL, options=()):
+        """The run of a program that prints the same with and without clgap."""
+        bare = self.execute(program, driver).stdout
+        output, run = self.only_run(*program, driver=driver, options=options)
+        self.assertEqual(output, bare)
+        return run

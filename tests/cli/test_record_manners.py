@@ -1,0 +1,195 @@
+"""`clgap record` as a wrapper."""
+
+import json
+import os
+import pty
+import resource
+import signal
+import subprocess
+import time
+
+from harness import CLGAP, POCL, environment
+from recording import EMPTY, PLANTED, RecordingCase, counts
+
+# Says that it is ready, then prints each signal that it gets, until SIGTERM.
+LISTENER = """
+import signal, sys
+wanted = {signal.SIGINT, signal.SIGUSR1, signal.SIGHUP, signal.SIGTERM}
+signal.pthread_sigmask(signal.SIG_BLOCK, wanted)
+print("ready", sys.stdin.isatty(), flush=True)
+while (number := signal.sigwait(wanted)) != signal.SIGTERM:
+    print(number.name, flush=True)
+sys.exit(5)
+"""
+
+
+class Manners(RecordingCase):
+    def start(self, *program, settings=POCL, **options):
+        return subprocess.Popen(
+            [CLGAP, "record", "-o", self.trace, "--", *program],
+            cwd=self.folder,
+            env=environment(settings),
+            text=True,
+            **options,
+        )
+
+    def test_streams_and_arguments_pass_through(self):
+        arguments = ["[a,b]", "--json", "", "--", "two words"]
+        done = self.clgap(
+            "record",
+            "sh",
+            "-c",
+            'cat; printf "<%s>" "$@"; echo err >&2; exit 42',
+            "sh",
+            *arguments,
+            input="in",
+            status=42,
+        )
+        self.assertEqual(done.stdout, "in" + "".join(f"<{it}>" for it in arguments))
+        self.assertTrue(done.stderr.startswith("err\n"))
+
+    def test_the_job_inherits_no_descriptor_and_no_signal_setting_of_ours(self):
+        job = ["sh", "-c", "ls /proc/self/fd; grep -E '^Sig(Blk|Ign)' /proc/self/status"]
+        self.assertEqual(self.record(*job)[0], self.execute(job, POCL).stdout)
+
+    def test_the_summary_goes_to_standard_error_and_equals_the_report(self):
+        done = self.clgap("record", "-o", self.trace, "--json", "live.json", PLANTED)
+        self.assertEqual(json.loads(done.stdout)["iterations"], 300)
+        self.assertIn(self.clgap("report", self.trace).stdout, done.stderr)
+        self.assertLessEqual(max(map(len, done.stderr.splitlines())), 100)
+        self.assertEqual(
+            self.checked((self.folder / "live.json").read_text()), self.report("report", self.trace)
+        )
+
+    def test_signals_reach_the_job(self):
+        with self.start(
+            "/usr/bin/python3", "-c", LISTENER, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as wrapper:
+            wrapper.stdout.readline()
+            for number in (signal.SIGUSR1, signal.SIGINT, signal.SIGHUP):
+                wrapper.send_signal(number)
+                self.assertEqual(wrapper.stdout.readline().strip(), number.name)
+            wrapper.terminate()
+        self.assertEqual(wrapper.returncode, 5)
+
+    def test_ctrl_c_on_a_terminal_arrives_once(self):
+        screen, terminal = pty.openpty()
+        with self.start(
+            "/usr/bin/python3",
+            "-c",
+            LISTENER,
+            stdin=terminal,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=lambda: os.login_tty(os.dup(terminal)) or None,
+        ) as wrapper:
+            seen = b""
+            for awaited, action in (
+                (b"ready True", lambda: os.write(screen, b"\x03")),
+                (b"SIGINT", lambda: wrapper.send_signal(signal.SIGUSR1)),
+                (b"SIGUSR1", wrapper.terminate),
+                (b"the trace is", lambda: None),
+            ):
+                while awaited not in seen:
+                    seen += os.read(screen, 4096)
+                action()
+        self.assertEqual(seen.count(b"SIGINT"), 1)
+
+    def test_its_own_failures_have_their_own_statuses(self):
+        self.write("data", "")
+        for arguments, status, words in (
+            (["no-such-program"], 127, "No such file"),
+            (["./data"], 126, "Permission denied"),
+            ([], 125, "name a program"),
+            (["--timing", "al", "true"], 125, '"all"'),
+            (["--bugdet", "true"], 125, '"--budget"'),
+            (["-o", "%q", "true"], 125, "%r (rank)"),
+            (["-o", "no/folder", "touch", "ran"], 125, "no/folder"),
+        ):
+            self.assert_refused("record", *arguments, status=status, naming=[words])
+        self.assertEqual(os.listdir(self.folder), ["data"])
+
+    def test_a_trace_is_private_and_never_overwritten_unasked(self):
+        earlier = self.write(self.trace, "earlier")
+        self.assert_refused("record", "-o", self.trace, "true", status=125, naming=["--force"])
+        self.assertEqual(earlier.read_text(), "earlier")
+        self.record("true")
+        self.assertEqual(earlier.stat().st_mode & 0o777, 0o600)
+
+    def test_the_job_outlives_a_killed_collector_and_its_trace_can_be_reported(self):
+        job = ["sh", "-c", '"$0" iterations=10; read go; "$0" iterations=10', PLANTED]
+        with self.start(
+            *job,
+            settings={**POCL, "CLGAP_TMPDIR": "."},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        ) as wrapper:
+            wrapper.stdout.readline()
+            while not any(
+                sum(counts(run).values()) == 40 for run in self.report("report", self.trace)["runs"]
+            ):
+                time.sleep(0.05)
+            wrapper.kill()
+            wrapper.wait()
+            wrapper.stdin.close()
+            self.assertEqual(json.loads(wrapper.stdout.read())["iterations"], 10)
+        self.assertFalse(self.report("report", self.trace)["complete"])
+        (spool,) = self.folder.glob("clgap-spool-*")
+        self.assertEqual(list(spool.glob("*.pool")), [])
+        self.record("true", driver={"CLGAP_TMPDIR": "."})
+        self.assertFalse(spool.exists())
+
+    def test_a_stopped_collector_costs_records_and_not_the_job(self):
+        job = [
+            "sh",
+            "-c",
+            'kill -STOP $PPID; "$0" "$@"; kill -CONT $PPID',
+            PLANTED,
+            *EMPTY,
+            "iterations=200000",
+        ]
+        output, report = self.record(
+            *job, driver={**POCL, "POCL_DEVICES": "basic"}, options=["--timing", "off"]
+        )
+        self.assertEqual(json.loads(output)["iterations"], 200000)
+        (run,) = report["runs"]
+        self.assertFalse(run["complete"])
+        self.assertGreater(run["lost"], 0)
+        whole = self.only_run(PLANTED, *EMPTY, "iterations=0")[1]
+        self.assertEqual(
+            run["lost"] + sum(it["count"] for it in run["calls"]),
+            8 * 200000 + sum(it["count"] for it in whole["calls"]),
+        )
+
+    def test_a_full_disk_stops_the_trace_and_not_the_job(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (20000, resource.RLIM_INFINITY))
+
+        free = ["sh", "-c", 'ulimit -S -f unlimited; exec "$@"', "sh"]
+        done = self.clgap(
+            "record",
+            "-o",
+            self.trace,
+            "--timing",
+            "all",
+            "--no-calibration",
+            *free,
+            PLANTED,
+            *EMPTY,
+            "iterations=3000",
+            preexec_fn=limit,
+        )
+        self.assertEqual(json.loads(done.stdout)["iterations"], 3000)
+        self.assertIn("The trace stops after", done.stderr)
+        self.assertFalse(self.report("report", self.trace)["complete"])
+
+    def test_no_room_for_a_pool_leaves_the_job_alone_and_is_explained(self):
+        job = [
+            "sh",
+            "-c",
+            'ulimit -f 100; exec "$0"',
+            PLANTED.parent.parent / "tests/programs/own_loader_enable",
+        ]
+        output, report = self.record(*job)
+        self.assertEqual((output, report["runs"]), ("42 platforms\n", []))
+        self.assertIn("CLGAP_TMPDIR", report["warnings"][0])
