@@ -22,6 +22,16 @@ function(clgap_library name)
   target_link_libraries(clgap_${name} PUBLIC clgap_options ${arg_USES})
 endfunction()
 
+# clgap_hot(TARGET): for the code that every record passes through, which must keep up with a million
+# commands a second. Its files are optimised together.
+function(clgap_hot target)
+  if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+    target_compile_options(${target} PRIVATE -O3)
+    target_link_options(${target} INTERFACE -flto=auto)
+  endif()
+endfunction()
+
 # clgap_embed(TARGET FILE SYMBOL): makes FILE's text available to TARGET as clgap::embedded::SYMBOL,
 # in the header "embedded/SYMBOL.hpp".
 function(clgap_embed target file symbol)

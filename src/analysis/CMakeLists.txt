@@ -4,3 +4,4 @@ clgap_library(analysis
           run_difference.cpp sample_book.cpp stamp_judge.cpp timeline.cpp trust_log.cpp
           window_log.cpp
   USES clgap_base)
+clgap_hot(clgap_analysis)

@@ -53,6 +53,7 @@ class Analyser::State {
   }
   void operator()(const Loss& loss) {
     if (loss.end >= from_ && loss.begin < to_) trust_.note_loss(loss.records);
+    tracker_.on_loss();
     placer_.add_loss({loss.begin, loss.end});
     add_span(Layer::unknown, {loss.begin, loss.end});
   }
@@ -145,6 +146,8 @@ void Analyser::State::operator()(const Call& call) {
     windows_.count(command);
     if (counted && command.timed) ++recording_.timed_commands;
     if (counted && command.own_profiling) ++recording_.own_profiled_commands;
+    if (counted && command.timed && command.own_event && !command.own_profiling)
+      ++recording_.own_event_commands;
     if (counted && command.idle_profiling) ++recording_.idle_profiled_commands;
   }
   if (call.role == CallRole::release) tracker_.on_release(call);
@@ -198,7 +201,7 @@ void Analyser::State::settle_batch(Doubt if_unreported) {
   }
 }
 
-void Analyser::State::close(HostTime until) {
+[[gnu::flatten]] void Analyser::State::close(HostTime until) {
   const HostTime closed = timeline_.closed();
   if (until <= closed) return;
   tracker_.extend_overdue(until);

@@ -15,7 +15,7 @@ struct AnalyserOptions {
   /// The horizon. With more than this waiting to be closed, the oldest commands are given up as
   /// unknown, so that memory stays bounded whatever the stream holds.
   std::size_t most_commands = 1U << 17U;
-  std::size_t most_spans = 1U << 20U;
+  std::size_t most_spans = 1U << 19U;
 };
 
 /// Turns the event stream of one process into a Run, in one pass.

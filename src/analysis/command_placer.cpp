@@ -58,7 +58,7 @@ void CommandPlacer::place_outstanding(const TrackedCommand& command, Layer layer
   }
 }
 
-bool CommandPlacer::place(const TrackedCommand& command, bool counted) {
+[[gnu::flatten]] bool CommandPlacer::place(const TrackedCommand& command, bool counted) {
   const Placement& placement = command.placement;
   const QueueId queue = command.command.queue;
   Device& device = devices_.at(index_of(tracker_->queue(queue).device));

@@ -46,7 +46,8 @@ Owner CommandTally::row_for(const Command& command, const NameTable& names) {
   return entry->second;
 }
 
-void CommandTally::add(const TrackedCommand& command, bool estimated, SampleBook& samples) {
+[[gnu::flatten]] void CommandTally::add(const TrackedCommand& command, bool estimated,
+                                        SampleBook& samples) {
   Row& row = rows_[index_of(command.owner)];
   QueueStats& queue = queues_[index_of(command.command.queue)];
   ++row.count;

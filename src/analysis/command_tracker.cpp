@@ -7,7 +7,7 @@ namespace clgap {
 namespace {
 
 /// The clocks are fitted anew after this many commands or this much time.
-constexpr std::size_t batch_commands = 4096;
+constexpr std::size_t batch_commands = 1024;
 constexpr Nanos batch_time = std::chrono::seconds(1);
 
 constexpr std::size_t most_overdue = 4096;
@@ -41,7 +41,7 @@ void CommandTracker::on_enqueue(const Call& call, const Command& command, Owner 
   waits_.push_back({.completion = {call.entry, call.exit, owner}, .unsettled = 1});
 }
 
-void CommandTracker::on_wait(const Call& call) {
+[[gnu::flatten]] void CommandTracker::on_wait(const Call& call) {
   if (call.status != 0) return;
   const std::uint64_t wait = first_wait_ + waits_.size();
   waits_.push_back({.completion = {call.entry, call.exit}});
@@ -62,6 +62,10 @@ void CommandTracker::on_wait(const Call& call) {
     timeline_->add(Layer::completion, waits_.back().completion);
     waits_.pop_back();
   }
+}
+
+void CommandTracker::on_loss() {
+  for (std::size_t i = ended_; i < commands_.size(); ++i) commands_[i].reported = true;
 }
 
 void CommandTracker::on_release(const Call& call) {

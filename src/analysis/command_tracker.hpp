@@ -23,6 +23,8 @@ class CommandTracker {
 
   void on_enqueue(const Call& call, const Command& command, Owner owner, Draw draw);
   void on_wait(const Call& call);
+  /// The stamps of any command may have been among lost records, so none are waited for.
+  void on_loss();
   void on_release(const Call& call);
   void on_ended(const CommandEnded& ended);
 

@@ -69,7 +69,9 @@ void price_recording(Run& run, std::span<const Calibration> calibrations) {
     waits += static_cast<double>(thread.waits);
   }
   const auto commands = static_cast<double>(command_count(run));
-  const bool blocking = 2 * waits >= commands;
+  const auto costs = [&] {
+    return 2 * waits >= commands ? calibration->blocking : calibration->batched;
+  };
   const auto timed = static_cast<double>(recording.timed_commands);
   const auto own = static_cast<double>(recording.own_profiled_commands);
   const Range harvest = exactly(static_cast<double>(recording.harvest_ns) / std::max(timed, 1.0));
@@ -87,8 +89,9 @@ void price_recording(Run& run, std::span<const Calibration> calibrations) {
     cost = {CostMethod::direct, harvest};
     total.add(harvest, timed);
   } else if (calibrated) {
+    const bool events = 2 * recording.own_event_commands > recording.timed_commands;
     const Range each =
-        at_least(blocking ? calibration->blocking : calibration->batched, harvest.value_ns);
+        at_least(events ? costs().timing_an_event : costs().timing, harvest.value_ns);
     cost = {CostMethod::calibration, each};
     total.add(each, timed - own);
     total.add(harvest, own);
@@ -99,8 +102,7 @@ void price_recording(Run& run, std::span<const Calibration> calibrations) {
   const auto idle = static_cast<double>(recording.idle_profiled_commands);
   cost.covers_queues = idle == 0 || calibrated;
   if (idle > 0 && calibrated) {
-    total.add(blocking ? calibration->idle_blocking : calibration->idle_batched,
-              idle + (cost.method == CostMethod::windows ? timed - own : 0));
+    total.add(costs().idle_queue, idle + (cost.method == CostMethod::windows ? timed - own : 0));
   }
   const auto within_run = [&](double ns) { return std::min(round_ns(ns), run.wall_ns); };
   cost.total = {within_run(total.value), within_run(total.low), within_run(total.high)};

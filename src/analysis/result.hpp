@@ -127,11 +127,13 @@ struct DevicesResult {
 /// What one timed command adds on a device, measured outside the job.
 struct Calibration {
   std::string device;
-  Range blocking;
-  Range batched;
-  /// What a profiling queue adds to a command without an event.
-  Range idle_blocking;
-  Range idle_batched;
+  struct Costs {
+    Range timing;
+    Range timing_an_event;  // of a command that has an event anyway
+    Range idle_queue;       // what a profiling queue adds to a command without one
+  };
+  Costs blocking;
+  Costs batched;
 };
 
 /// A part of a trace that could not be read.

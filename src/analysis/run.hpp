@@ -118,6 +118,7 @@ struct Recording {
   double call_cost_ns = 0;
   std::uint64_t timed_commands = 0;
   std::uint64_t own_profiled_commands = 0;
+  std::uint64_t own_event_commands = 0;  // timed, with the program's event on our profiling
   std::uint64_t idle_profiled_commands = 0;
 
   std::int64_t harvest_ns = 0;

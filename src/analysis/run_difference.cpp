@@ -64,8 +64,8 @@ Run run_between(const Run& earlier, Run later) {
                    &ThreadStats::waits, &ThreadStats::calls_ns, &ThreadStats::waits_ns);
   if (later.recording && earlier.recording) {
     take(*later.recording, *earlier.recording, &Recording::timed_commands,
-         &Recording::own_profiled_commands, &Recording::idle_profiled_commands,
-         &Recording::harvest_ns);
+         &Recording::own_profiled_commands, &Recording::own_event_commands,
+         &Recording::idle_profiled_commands, &Recording::harvest_ns);
   }
   return later;
 }

@@ -9,6 +9,7 @@ void SpanQueue::prepare() {
   head_ = 0;
   if (!sorted_) std::ranges::stable_sort(spans_, {}, &Span::begin);
   sorted_ = true;
+  if (!spans_.empty()) last_begin_ = spans_.back().begin;
 }
 
 Nanos SpanQueue::covered(HostTime from, HostTime until) {

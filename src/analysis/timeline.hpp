@@ -36,10 +36,16 @@ struct Span {
 /// Spans that may overlap and arrive in any order, read forwards in time.
 class SpanQueue {
  public:
-  void add(const Span& span) {
+  [[gnu::always_inline]] void add(const Span& span) {
     if (span.end <= span.begin) return;
-    sorted_ = sorted_ && (spans_.empty() || spans_.back().begin <= span.begin);
-    spans_.push_back(span);
+    sorted_ &= last_begin_ <= span.begin;
+    last_begin_ = span.begin;
+    // Field by field: a copy of the whole would read in one piece what was just written in several.
+    Span& added = spans_.emplace_back();
+    added.begin = span.begin;
+    added.end = span.end;
+    added.owner = span.owner;
+    added.draw = span.draw;
   }
 
   /// Call between adding and reading.
@@ -61,6 +67,7 @@ class SpanQueue {
   std::vector<Span> spans_;
   std::size_t head_ = 0;
   bool sorted_ = true;
+  HostTime last_begin_;
 };
 
 /// The facts that can hold at an instant, in the ledger's order of precedence.
@@ -82,7 +89,8 @@ enum class Layer : std::uint8_t {
 };
 inline constexpr std::size_t layer_count = index_of(Layer::sampled) + 1;
 
-/// A stretch of time in which nothing changes.
+/// A stretch of time in which nothing changes. Layers after the first that holds are right only
+/// while `untimed` or `sampled` does.
 struct Slice {
   HostTime begin;
   HostTime end;
@@ -101,24 +109,35 @@ struct Slice {
 class Timeline {
  public:
   void start_at(HostTime time) { closed_ = time; }
-  void add(Layer layer, const Span& span) { queues_[index_of(layer)].add(span); }
+  [[gnu::always_inline]] void add(Layer layer, const Span& span) {
+    queues_[index_of(layer)].add(span);
+  }
 
   /// Hands every slice from the closed time up to `until` to `visit`, in order.
   template <class Visitor>
   void close(HostTime until, Visitor visit) {
     if (until <= closed_) return;
     for (SpanQueue& queue : queues_) queue.prepare();
+    // Most layers are empty most of the time, and this is the innermost loop of all analysis.
+    std::array<std::size_t, layer_count> layers{};
     std::array<HostTime, layer_count> changes{};
-    changes.fill(closed_);
+    std::size_t used = 0;
+    for (std::size_t layer = 0; layer < layer_count; ++layer) {
+      if (queues_[layer].size() > 0) layers[used++] = layer;
+    }
+    // Without sampling only the first layer that holds matters, so the others are not looked at.
+    const bool first_only = used == 0 || layers[used - 1] < index_of(Layer::untimed);
     Slice slice;
     for (slice.begin = closed_; slice.begin < until; slice.begin = slice.end) {
       slice.end = until;
-      for (std::size_t layer = 0; layer < layer_count; ++layer) {
-        if (changes[layer] <= slice.begin) changes[layer] = refresh(layer, slice);
-        slice.end = std::min(slice.end, changes[layer]);
+      for (std::size_t i = 0; i < used; ++i) {
+        if (changes[i] <= slice.begin) changes[i] = refresh(layers[i], slice);
+        slice.end = std::min(slice.end, changes[i]);
+        if (first_only && slice.has(static_cast<Layer>(layers[i]))) break;
       }
       visit(slice);
     }
+    for (SpanQueue& queue : queues_) queue.first_alive(until);
     closed_ = until;
   }
 

@@ -1,53 +1,82 @@
 #include "bench/calibration.hpp"
 
 #include "bench/launch_bench.hpp"
+#include "device/host_memory.hpp"
 
 namespace clgap {
 namespace {
 
-/// Launches on `queue` with a wait after every `batch`, asking for what the recorder asks if
-/// `timed`.
-Experiment launches(const EmptyKernel& kernel, const cl::CommandQueue& queue, std::uint64_t batch,
-                    bool timed) {
-  return Experiment(
-      [&kernel, &queue, batch, timed](std::uint64_t count) {
-        std::vector<cl::Event> events(timed ? batch : 0);
-        for (std::uint64_t done = 0; done < count; done += batch) {
-          for (std::uint64_t i = 0; i < batch; ++i)
-            kernel.enqueue(queue, timed ? &events[i] : nullptr);
-          queue.finish();
-          for (cl::Event& event : events) {
-            event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
-            event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
-            event.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>();
-            event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-            event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
-            event = cl::Event();
-          }
+enum class Asks : std::uint8_t { nothing, event, stamps };
+
+/// The least that a job's commands can be: a tiny load, two empty kernels and a tiny store, in
+/// turn.
+class TinyCommands {
+ public:
+  explicit TinyCommands(const Session& session)
+      : kernel_(session), host_(session, MemoryKind::pinned, 8) {}
+
+  /// Waits after every `batch` commands, and then asks what the recorder would.
+  [[nodiscard]] Experiment on(const cl::CommandQueue& queue, std::uint64_t batch, Asks asks) const {
+    const auto block = [this, &queue, batch, asks](std::uint64_t count) {
+      std::vector<cl::Event> events(asks == Asks::nothing ? 0 : batch);
+      for (std::uint64_t i = 0; i < count; ++i) {
+        enqueue(queue, i, events.empty() ? nullptr : &events[i % batch]);
+        if ((i + 1) % batch != 0) continue;
+        queue.finish();
+        for (cl::Event& event : events) {
+          if (asks == Asks::stamps) query(event);
+          event = cl::Event();
         }
-        return std::nullopt;
-      },
-      batch);
-}
+      }
+      return std::nullopt;
+    };
+    return Experiment(block, std::max<std::uint64_t>(batch, 4));
+  }
+
+ private:
+  void enqueue(const cl::CommandQueue& queue, std::uint64_t turn, cl::Event* event) const {
+    const std::span<std::byte> words = host_.bytes();
+    switch (turn % 4) {
+      case 0:
+        queue.enqueueWriteBuffer(kernel_.buffer(), CL_FALSE, 0, 4, words.data(), nullptr, event);
+        break;
+      case 3:
+        queue.enqueueReadBuffer(kernel_.buffer(), CL_FALSE, 0, 4, &words[4], nullptr, event);
+        break;
+      default: kernel_.enqueue(queue, event);
+    }
+  }
+
+  static void query(const cl::Event& event) {
+    event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+    event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
+    event.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>();
+    event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+  }
+
+  EmptyKernel kernel_;
+  HostMemory host_;
+};
 
 }  // namespace
 
 Calibration calibrate_timing(const Device& device, Nanos time) {
   const Session session(device);
-  const EmptyKernel kernel(session);
-  const cl::CommandQueue profiling = session.make_profiling_queue();
-  const auto measure = [&](std::uint64_t batch, Range& timing, Range& idling) {
-    Experiment plain = launches(kernel, kernel.queue(), batch, false);
-    Experiment idle = launches(kernel, profiling, batch, false);
-    Experiment timed = launches(kernel, profiling, batch, true);
-    interleave({&plain, &idle, &timed}, time / 2);
-    timing = Range::of(timed.mean_ns() - plain.mean_ns());
-    idling = Range::of(idle.mean_ns() - plain.mean_ns());
+  const TinyCommands commands(session);
+  const cl::CommandQueue plain_queue = session.make_queue();
+  const cl::CommandQueue profiling_queue = session.make_profiling_queue();
+  const auto measure = [&](std::uint64_t batch) {
+    Experiment plain = commands.on(plain_queue, batch, Asks::nothing);
+    Experiment with_event = commands.on(plain_queue, batch, Asks::event);
+    Experiment idle = commands.on(profiling_queue, batch, Asks::nothing);
+    Experiment timed = commands.on(profiling_queue, batch, Asks::stamps);
+    interleave({&plain, &with_event, &idle, &timed}, time / 2);
+    return Calibration::Costs{Range::of(timed.mean_ns() - plain.mean_ns()),
+                              Range::of(timed.mean_ns() - with_event.mean_ns()),
+                              Range::of(idle.mean_ns() - plain.mean_ns())};
   };
-  Calibration calibration{.device = device.info.name};
-  measure(1, calibration.blocking, calibration.idle_blocking);
-  measure(floor_batch, calibration.batched, calibration.idle_batched);
-  return calibration;
+  return {device.info.name, measure(1), measure(floor_batch)};
 }
 
 }  // namespace clgap

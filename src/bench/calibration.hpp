@@ -5,7 +5,7 @@
 
 namespace clgap {
 
-/// Measures what the recorder's timing adds to an empty kernel, for about `time`.
+/// Measures what the recorder's timing adds to the smallest commands, for about `time`.
 Calibration calibrate_timing(const Device& device, Nanos time);
 
 }  // namespace clgap

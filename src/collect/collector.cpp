@@ -9,6 +9,7 @@
 #include "analysis/analyser.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "collect/backlog.hpp"
 #include "collect/pool_drain.hpp"
 
 namespace clgap {
@@ -36,10 +37,11 @@ class Collector::Source final : public EventSink {
 
   void consume(const Event& event) override {
     writer->consume(event);
-    analyser.consume(event);
+    backlog.consume(event);
   }
 
   Analyser analyser;
+  Backlog backlog{analyser};
   std::unique_ptr<RunWriter> writer;
   std::size_t index;
   HostTime next_flush;
@@ -95,6 +97,8 @@ void Collector::find_pools() {
 
 void Collector::end(Source& source, bool complete, std::optional<int> signal) {
   source.drain.finish(complete, signal);
+  while (source.backlog.release_some()) {
+  }
   runs_[source.index] = source.analyser.finish();
   if (source.writer->capped()) source.writer->write_summary(summarise_(runs_[source.index]));
 }
@@ -118,7 +122,12 @@ Nanos Collector::poll() {
       source = sources_.erase(source);
       continue;
     }
-    if (source->drain.drain() >= busy_chunks) wait = busy_wait;
+    // The pool comes first: the analysis catches up when there is time.
+    const std::size_t unread = pool.taken_chunks();
+    source->backlog.hold(unread > pool.identity().chunk_count / 4);
+    if (source->drain.drain() >= busy_chunks) wait = std::min(wait, busy_wait);
+    if (unread <= pool.identity().chunk_count / 8 && source->backlog.release_some())
+      wait = Nanos::zero();
     if (now >= source->next_flush) {
       source->writer->flush();
       source->next_flush = now + flush_interval;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <memory>
@@ -23,6 +24,10 @@ class MappedPool {
     return front_->chunks.at(chunk);
   }
   [[nodiscard]] std::span<const std::byte> data(std::size_t chunk) const;
+
+  [[nodiscard]] std::size_t taken_chunks() const {
+    return identity_.chunk_count - std::min(header().free_chunks.load(), identity_.chunk_count);
+  }
 
   /// False once the process has ended or called exec.
   [[nodiscard]] bool writer_lives() const;

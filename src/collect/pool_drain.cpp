@@ -12,7 +12,7 @@ namespace {
 using wire::ChunkUse;
 
 constexpr auto acquire = std::memory_order_acquire;
-/// The analysis closes time at a Progress, so a backlog gets one every so many records.
+/// The analysis closes time at a Progress, so a backlog gets one after every so many chunks.
 constexpr std::size_t chunks_per_step = 32;
 
 bool holds_records(ChunkUse use) { return use == ChunkUse::writing || use == ChunkUse::full; }
@@ -99,18 +99,22 @@ void PoolDrain::merge(std::uint64_t until) {
   }
 }
 
-std::uint64_t PoolDrain::earliest_unread(std::uint64_t bound) const {
+std::uint64_t PoolDrain::earliest_unread(std::uint64_t bound) {
   // A thread's calls begin in the order in which they return, except around callbacks. So only the
   // first few records of each chunk are looked at.
   constexpr int look_ahead = 8;
-  for (const Cursor& cursor : cursors_) {
-    wire::CallRecord record{};
+  for (Cursor& cursor : cursors_) {
     std::size_t at = read_[cursor.chunk];
-    for (int i = 0; i < look_ahead && at + sizeof record <= cursor.end; ++i) {
-      std::memcpy(&record, &pool_.data(cursor.chunk)[at], sizeof record);
-      if (has_entry(record.head.kind)) bound = std::min(bound, record.entry);
-      at += std::max<std::size_t>(record.head.bytes, sizeof record);
+    if (std::exchange(cursor.looked_at, at) != at) {
+      cursor.earliest = UINT64_MAX;
+      wire::CallRecord record{};
+      for (int i = 0; i < look_ahead && at + sizeof record <= cursor.end; ++i) {
+        std::memcpy(&record, &pool_.data(cursor.chunk)[at], sizeof record);
+        if (has_entry(record.head.kind)) cursor.earliest = std::min(cursor.earliest, record.entry);
+        at += std::max<std::size_t>(record.head.bytes, sizeof record);
+      }
     }
+    bound = std::min(bound, cursor.earliest);
   }
   return bound;
 }

@@ -32,14 +32,16 @@ class PoolDrain {
     std::uint32_t sequence = 0;
     std::uint32_t end = 0;
     bool full = false;
-    wire::Head head{};  // of the next record
+    wire::Head head{};                 // of the next record
+    std::size_t looked_at = SIZE_MAX;  // where `earliest` was found
+    std::uint64_t earliest = 0;        // the first entry of a call from there on
   };
 
   [[nodiscard]] std::uint32_t used_chunks() const;
   void find_cursors();
   bool load_head(Cursor& cursor);
   void merge(std::uint64_t until);
-  [[nodiscard]] std::uint64_t earliest_unread(std::uint64_t bound) const;
+  std::uint64_t earliest_unread(std::uint64_t bound);
   void send_loss();
 
   MappedPool pool_;

@@ -53,7 +53,8 @@ bool RecordTranslator::take(ThreadId thread, std::span<const std::byte> bytes) {
   }
 }
 
-bool RecordTranslator::translate(ThreadId thread, std::span<const std::byte> record) {
+[[gnu::flatten]] bool RecordTranslator::translate(ThreadId thread,
+                                                  std::span<const std::byte> record) {
   using enum wire::Kind;
   switch (static_cast<wire::Kind>(record[offsetof(wire::Head, kind)])) {
     case call: return take<wire::CallRecord>(thread, record);
@@ -189,7 +190,8 @@ bool RecordTranslator::on(ThreadId thread, const wire::CommandRecord& record,
                   .fence = has(fence),
                   .sampled = has(timed) && !has(forced),
                   .own_profiling = has(own_profiling),
-                  .idle_profiling = has(idle_profiling)};
+                  .idle_profiling = has(idle_profiling),
+                  .own_event = has(gave_event)};
   remember({record.serial, CommandId{command_count_++}, blocker, has(timed)});
   if (has(gave_event)) holdings_.gain_events(1);
   sink_->consume(call_);

@@ -26,6 +26,9 @@ function(clgap_recorder_build target prefix sanitizers)
   target_compile_options(${target} PRIVATE
     -fno-exceptions -fno-rtti -fno-threadsafe-statics -ftls-model=initial-exec
     -Wno-deprecated-declarations -Wno-ignored-attributes)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(${target} PRIVATE -mprfchw)
+  endif()
   set(map ${PROJECT_BINARY_DIR}/recorder.map)
   set(folder ${prefix}/lib/clgap)
   set_target_properties(${target} PROPERTIES

@@ -9,9 +9,9 @@ constexpr wire::Serial window_lengths = 17;
 constexpr wire::Serial longest_window = 256;
 constexpr double longest_window_ns = 50e6;
 /// Timing this many at the start costs a few milliseconds, and gives a short job exact figures.
-constexpr wire::Serial first_commands = 256;
+constexpr wire::Serial first_commands = 128;
 /// What recording a command and its wait costs without timing them. It comes out of the budget.
-constexpr double untimed_cost_ns = 100;
+constexpr double untimed_cost_ns = 150;
 constexpr double least_chance = 1e-4;
 
 }  // namespace
@@ -48,7 +48,7 @@ double Sampler::chance(std::uint32_t least_cost_ns) {
       budget_ > 0 ? static_cast<std::uint64_t>(cost_ns / budget_) : UINT64_MAX, relaxed);
 
   const double allowed_ns = budget_ * stamp_ns_ * recent_time_ / std::max(recent_commands_, 1.0);
-  return std::clamp(std::max(allowed_ns - untimed_cost_ns, allowed_ns / 2) / cost_ns, least_chance,
+  return std::clamp(std::max(allowed_ns - untimed_cost_ns, allowed_ns / 3) / cost_ns, least_chance,
                     1.0);
 }
 

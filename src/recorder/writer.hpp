@@ -85,6 +85,9 @@ class Writer {
     std::memcpy(data_ + used_, &record, sizeof record);
     if (!tail.empty()) std::memcpy(data_ + used_ + sizeof record, tail.data(), tail.size_bytes());
     used_ += static_cast<std::uint32_t>(bytes);
+    // The collector's core last had these lines. Without this, the driver's next locked instruction
+    // would wait for our stores to fetch them.
+    __builtin_prefetch(data_ + used_ + 192, 1);
     state_->committed.store(used_, release);
     state_->last_stamp.store(record.head.stamp, release);
     return true;

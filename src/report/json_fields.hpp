@@ -105,15 +105,19 @@ void fields(auto& io, Recording& it) {
   io("timing", it.timing)("budget_ratio", it.budget_ratio)("clock", it.clock)("cost", it.cost);
   io("call_cost_ns", it.call_cost_ns)("harvest_ns", it.harvest_ns)("window_cost", it.window_cost);
   io("timed_commands", it.timed_commands)("own_profiled_commands", it.own_profiled_commands);
+  io("own_event_commands", it.own_event_commands);
   io("idle_profiled_commands", it.idle_profiled_commands);
   io("live_buffer_bytes", it.live_buffer_bytes)("peak_buffer_bytes", it.peak_buffer_bytes);
   io("live_events", it.live_events)("peak_events", it.peak_events);
   io("unfinished_call", it.unfinished_call)("signal", it.signal);
 }
 
+void fields(auto& io, Calibration::Costs& it) {
+  io("timing", it.timing)("timing_an_event", it.timing_an_event)("idle_queue", it.idle_queue);
+}
+
 void fields(auto& io, Calibration& it) {
   io("device", it.device)("blocking", it.blocking)("batched", it.batched);
-  io("idle_blocking", it.idle_blocking)("idle_batched", it.idle_batched);
 }
 
 void fields(auto& io, SkippedBytes& it) {

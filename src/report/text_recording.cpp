@@ -174,7 +174,7 @@ void write_cost(Page& page, const Run& run) {
       break;
     case CostMethod::calibration:
       text += fmt::format(
-          ", at {} each in a calibration with empty kernels, made in another process.", each);
+          ", at {} each in a calibration with tiny commands, made in another process.", each);
       break;
     case CostMethod::direct: text += "."; break;
     case CostMethod::not_measured:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -20,10 +21,44 @@ constexpr std::uint64_t unzigzag(std::uint64_t value) {
   return (value >> 1U) ^ (std::uint64_t{0} - (value & 1U));
 }
 
-inline void put_number(std::string& bytes, std::uint64_t value) {
-  for (; value >= 0x80; value >>= 7U) bytes.push_back(static_cast<char>((value & 0x7FU) | 0x80U));
-  bytes.push_back(static_cast<char>(value));
+inline constexpr std::size_t longest_number = 10;
+
+/// Returns the position after the number.
+inline char* put_number(char* at, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7U) *at++ = static_cast<char>((value & 0x7FU) | 0x80U);
+  *at++ = static_cast<char>(value);
+  return at;
 }
+
+inline void put_number(std::string& bytes, std::uint64_t value) {
+  std::array<char, longest_number> number{};
+  bytes.append(number.data(), put_number(number.data(), value));
+}
+
+/// A column that is being written. A string's push_back would take a tenth of a collector's time.
+class ColumnBuffer {
+ public:
+  [[gnu::always_inline]] void put(std::uint64_t value) {
+    make_room(longest_number);
+    size_ = static_cast<std::size_t>(put_number(&room_[size_], value) - room_.data());
+  }
+  void put(std::string_view text) {
+    put(text.size());
+    make_room(text.size());
+    size_ += text.copy(&room_[size_], text.size());
+  }
+  void clear() { size_ = 0; }
+  [[nodiscard]] std::string_view bytes() const { return {room_.data(), size_}; }
+
+ private:
+  [[gnu::always_inline]] void make_room(std::size_t more) {
+    if (size_ + more > room_.size()) [[unlikely]]
+      room_.resize(2 * (size_ + more));
+  }
+
+  std::string room_;
+  std::size_t size_ = 0;
+};
 
 inline void put_text(std::string& bytes, std::string_view text) {
   put_number(bytes, text.size());
@@ -31,6 +66,11 @@ inline void put_text(std::string& bytes, std::string_view text) {
 }
 
 inline std::uint64_t take_number(std::string_view& bytes) {
+  if (!bytes.empty() && static_cast<unsigned char>(bytes.front()) < 0x80) [[likely]] {
+    const auto small = static_cast<unsigned char>(bytes.front());
+    bytes.remove_prefix(1);
+    return small;
+  }
   std::uint64_t value = 0;
   for (unsigned shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
     const auto byte = static_cast<unsigned char>(bytes.front());

@@ -16,16 +16,16 @@ constexpr std::size_t most_awaited = 4096;
 class Writing {
  public:
   static constexpr bool reads = false;
-  explicit Writing(std::array<std::string, column_count>& columns) : columns_(&columns) {}
-  void raw(Column column, const std::uint64_t& value) {
-    put_number((*columns_)[index_of(column)], value);
+  explicit Writing(std::array<ColumnBuffer, column_count>& columns) : columns_(&columns) {}
+  [[gnu::always_inline]] void raw(Column column, const std::uint64_t& value) {
+    (*columns_)[index_of(column)].put(value);
   }
   void text(const std::string& value) {
-    put_text((*columns_)[index_of(Column::other)], std::string_view(value).substr(0, longest_text));
+    (*columns_)[index_of(Column::other)].put(std::string_view(value).substr(0, longest_text));
   }
 
  private:
-  std::array<std::string, column_count>* columns_;
+  std::array<ColumnBuffer, column_count>* columns_;
 };
 
 class Reading {
@@ -97,7 +97,7 @@ class Coder {
     if (!it.command) return;
     auto& command = *it.command;
     flags(command.timed, command.sampled, command.blocking, command.idle_profiling,
-          command.own_profiling, command.held, command.fence);
+          command.own_profiling, command.own_event, command.held, command.fence);
     shape(command.type, command.queue, command.name, command.bytes);
     ++state_->commands;
   }
@@ -240,26 +240,33 @@ void decode(Coder<Reading>& coder, std::uint64_t kind, Event& event,
 }  // namespace
 
 void EventEncoder::reset(std::uint64_t commands) {
-  for (std::string& column : columns_) column.clear();
+  for (ColumnBuffer& column : columns_) column.clear();
   state_ = {.commands = commands, .last_ended = commands};
   events_ = 0;
 }
 
-void EventEncoder::add(const Event& event) {
-  put_number(columns_[index_of(Column::shape)], event.index());
+[[gnu::flatten]] void EventEncoder::add(const Event& event) {
+  columns_[index_of(Column::shape)].put(event.index());
   Coder coder(Writing(columns_), state_);
-  std::visit([&coder](const auto& it) { coder.code(it); }, event);
+  // The common kinds first, where they are inlined.
+  if (const auto* call = std::get_if<Call>(&event)) {
+    coder.code(*call);
+  } else if (const auto* ended = std::get_if<CommandEnded>(&event)) {
+    coder.code(*ended);
+  } else {
+    std::visit([&coder](const auto& it) { coder.code(it); }, event);
+  }
   ++events_;
 }
 
 std::size_t EventEncoder::bytes() const {
   std::size_t total = 0;
-  for (const std::string& column : columns_) total += column.size();
+  for (const ColumnBuffer& column : columns_) total += column.bytes().size();
   return total;
 }
 
 void EventEncoder::append_to(std::string& block) const {
-  for (const std::string& column : columns_) put_text(block, column);
+  for (const ColumnBuffer& column : columns_) put_text(block, column.bytes());
 }
 
 EventDecoder::EventDecoder(std::string_view& block, std::uint64_t commands)
@@ -267,7 +274,7 @@ EventDecoder::EventDecoder(std::string_view& block, std::uint64_t commands)
   for (std::string_view& column : columns_) column = take_text(block);
 }
 
-bool EventDecoder::next(Event& event) {
+[[gnu::flatten]] bool EventDecoder::next(Event& event) {
   std::string_view& shapes = columns_[index_of(Column::shape)];
   if (shapes.empty()) return false;
   Coder coder(Reading(columns_), state_);

@@ -29,7 +29,7 @@ class EventEncoder {
   void append_to(std::string& block) const;
 
  private:
-  std::array<std::string, column_count> columns_;
+  std::array<ColumnBuffer, column_count> columns_;
   CodecState state_;
   std::uint64_t events_ = 0;
 };

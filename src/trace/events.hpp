@@ -120,6 +120,8 @@ struct Command {
   bool own_profiling = false;   // timed, and the program profiles it anyway
   bool idle_profiling = false;  // untimed, on a queue that profiles only for the recorder
 
+  bool own_event = false;  // the program asked for its event
+
   bool operator==(const Command&) const = default;
 };
 

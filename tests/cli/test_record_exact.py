@@ -75,9 +75,9 @@ class Exact(RecordingCase):
                         *job, options=["--budget", f"{budget:.0%}"], **script
                     )
                     cost = printed["loop_ns"] - bare
-                    # The first 256 commands are timed whatever the budget.
-                    self.assertLess(cost - 300 * 12125, 1.3 * budget * bare)
-                    self.assertGreater(cost, 0.2 * budget * bare)
+                    # The first 128 commands are timed whatever the budget.
+                    self.assertLess(cost - 200 * 12125, 1.3 * budget * bare)
+                    self.assertGreater(cost, 0.1 * budget * bare)
                     stated = run["recording"]["cost"]
                     if stated["method"] == "windows":
                         # The recorder's own code takes no virtual time, so only timing counts.

@@ -80,8 +80,10 @@ TEST(Analyser, a_command_held_by_a_user_event_is_not_dispatch) {
 TEST(Analyser, waiting_for_an_event_ends_what_it_depends_on) {
   Stream stream;
   const QueueId other = stream.add_queue(DeviceId{}, false);
-  const CommandId load = stream.enqueue({.queue = other, .name = stream.name("load")}, 0, 10);
-  const CommandId work = stream.enqueue({.name = stream.name("work")}, 10, 20);
+  const CommandId load = stream.enqueue(
+      {.queue = other, .name = stream.name("load"), .type = CommandType::write}, 0, 10);
+  const CommandId work =
+      stream.enqueue({.name = stream.name("work"), .type = CommandType::kernel}, 10, 20);
   stream.last_call().awaited = {load};
   stream.call(CallRole::wait, 20, 100).awaited = {work};
   const clgap::Run run = stream.analyse(1000);

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+
+#include "trace/event_codec.hpp"
+#include "trace/events.hpp"
+
+namespace clgap {
+
+/// Stands before a sink that may be slower than the job. While told to hold, it keeps events in
+/// their compact encoding, which is several times quicker than analysing them.
+class Backlog final : public EventSink {
+ public:
+  /// About nine million commands. Past this, the sink must keep up.
+  static constexpr std::size_t most_bytes = 256U << 20U;
+
+  explicit Backlog(EventSink& sink) : sink_(&sink) {}
+
+  void consume(const Event& event) override;
+  void hold(bool holding) { holding_ = holding; }
+
+  /// Passes on a few milliseconds' worth. False if nothing was left.
+  bool release_some();
+
+ private:
+  void seal();
+
+  EventSink* sink_;
+  bool holding_ = false;
+  EventEncoder encoder_;
+  std::deque<std::string> blocks_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace clgap
