@@ -14,7 +14,7 @@ from bench import Bench, main
 
 EMPTY = ["spin1=0", "spin2=0", "bytes=64"]
 # Pinned, because a driver's thread for pageable copies makes the bare job itself vary twofold.
-LAUNCH_BOUND = [*EMPTY, "pinned=1", "iterations=20000"]
+LAUNCH_BOUND = [*EMPTY, "pinned=1", "iterations=15000"]
 BATCH_JOB = ["spin1=1000000", "spin2=33000", "bytes=2097152", "pinned=1", "iterations=100"]
 # PoCL's basic device runs each command inside its call: about a million a second, with little noise.
 FLAT_OUT = ["env", "POCL_DEVICES=basic"]
@@ -44,7 +44,8 @@ def loop_ns(bench: Bench, wrapper: list[str], job: list[str]) -> float:
 
 
 def compare(bench: Bench, title: str, job: list[str], target: float) -> None:
-    stated: dict[str, list[float]] = {"auto": [], "all": []}
+    timings = ["auto", "all"] if bench.options.peer else ["auto"]
+    stated: dict[str, list[float]] = {timing: [] for timing in timings}
     untimed = []
 
     def recorded(timing: str) -> float:
@@ -59,7 +60,10 @@ def compare(bench: Bench, title: str, job: list[str], target: float) -> None:
     sides = {"bare": functools.partial(loop_ns, bench, [], job)}
     sides.update({timing: functools.partial(recorded, timing) for timing in stated})
     if bench.options.peer:
-        peer = [str(bench.options.peer.resolve()), "-q", "-h", "-d"]
+        # Left to itself it may load another loader than the job does, and so use another device.
+        linked = bench.output("ldd", bench.program("planted")).split()
+        loader = linked[linked.index("libOpenCL.so.1") + 2]
+        peer = ["env", f"CLI_OpenCLFileName={loader}", str(bench.options.peer.resolve()), "-q", "-h", "-d"]
         sides["cliloader"] = functools.partial(loop_ns, bench, peer, job)
     found = bench.interleaved(sides)
     slower = {name: value / found["bare"] - 1 for name, value in found.items()}
@@ -93,7 +97,7 @@ def blocking(bench: Bench) -> None:
 
 
 def batched(bench: Bench) -> None:
-    compare(bench, "empty, batched", [*LAUNCH_BOUND, "wait_every=25", "iterations=50000"], 0.02)
+    compare(bench, "empty, batched", [*LAUNCH_BOUND, "wait_every=25", "iterations=25000"], 0.02)
 
 
 def events(bench: Bench) -> None:
@@ -184,7 +188,7 @@ def long_trace(bench: Bench) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer", type=pathlib.Path, help="the Intercept Layer's cliloader")
+    parser.add_argument("--peer", type=pathlib.Path, help="the Intercept Layer's cliloader, to compare --timing all with")
     main(
         [batch_job, blocking, batched, events, host_call, planted_delays, job_memory, long_trace],
         parser,

@@ -76,9 +76,8 @@ void price_recording(Run& run, std::span<const Calibration> calibrations) {
   const auto own = static_cast<double>(recording.own_profiled_commands);
   const Range harvest = exactly(static_cast<double>(recording.harvest_ns) / std::max(timed, 1.0));
 
-  // The recorder's measure is of a plain call with warm caches. A command takes about three times
-  // that.
-  const double calls_ns = recording.call_cost_ns * (calls + 2 * commands);
+  // The recorder's measure is of a plain call with warm caches. A command takes about twice that.
+  const double calls_ns = recording.call_cost_ns * (calls + commands);
   Total total{calls_ns, calls_ns / 2, calls_ns * 2};
   RecordingCost cost;
   if (windows_tell(recording) && recording.window_cost) {

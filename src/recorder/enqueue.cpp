@@ -12,7 +12,7 @@ constexpr std::uint32_t cpu_cost_ns = 1'000;
 constexpr std::uint32_t query_cost_ns = 1'000;
 
 /// A program that does not wait is harvested at every so many held events.
-constexpr std::uint32_t held_between_harvests = 64;
+constexpr std::uint32_t held_between_harvests = 256;
 
 std::uint64_t bytes_of(const Request& request) {
   if (request.region == nullptr) return request.bytes;
