@@ -63,7 +63,14 @@ def compare(bench: Bench, title: str, job: list[str], target: float) -> None:
         # Left to itself it may load another loader than the job does, and so use another device.
         linked = bench.output("ldd", bench.program("planted")).split()
         loader = linked[linked.index("libOpenCL.so.1") + 2]
-        peer = ["env", f"CLI_OpenCLFileName={loader}", str(bench.options.peer.resolve()), "-q", "-h", "-d"]
+        peer = [
+            "env",
+            f"CLI_OpenCLFileName={loader}",
+            str(bench.options.peer.resolve()),
+            "-q",
+            "-h",
+            "-d",
+        ]
         sides["cliloader"] = functools.partial(loop_ns, bench, peer, job)
     found = bench.interleaved(sides)
     slower = {name: value / found["bare"] - 1 for name, value in found.items()}
@@ -188,7 +195,11 @@ def long_trace(bench: Bench) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer", type=pathlib.Path, help="the Intercept Layer's cliloader, to compare --timing all with")
+    parser.add_argument(
+        "--peer",
+        type=pathlib.Path,
+        help="the Intercept Layer's cliloader, to compare --timing all with",
+    )
     main(
         [batch_job, blocking, batched, events, host_call, planted_delays, job_memory, long_trace],
         parser,

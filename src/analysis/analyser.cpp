@@ -238,7 +238,12 @@ void Analyser::State::report_gaps(Run& run) const {
 
 Run Analyser::State::report() const {
   Run run = run_;
-  const SampleEstimate estimate = keeper_.samples().estimate(commands_.untimed_rows());
+  SampleEstimate estimate = keeper_.samples().estimate(commands_.untimed_rows());
+  for (std::uint32_t row = 0; row < estimate.rows.size(); ++row) {
+    const double assumed_ns = placer_.assumed_idle_ns(Owner{row});
+    estimate.rows[row].error_ns += assumed_ns;
+    estimate.error_ns += assumed_ns;
+  }
   for (const LedgerClass kind : all_of<LedgerClass>()) {
     run.ledger[kind] = keeper_.ledger()[kind] + estimate.ledger[kind];
   }

@@ -44,14 +44,26 @@ void CommandPlacer::place_work(const TrackedCommand& command, Device& device, bo
   queue.last_end = std::max(queue.last_end, placement.end);
 }
 
-void CommandPlacer::place_outstanding(const TrackedCommand& command, Layer layer, HostTime free) {
+void CommandPlacer::place_outstanding(const TrackedCommand& command, Layer layer, HostTime free,
+                                      bool counted) {
   // The host learns of the end only when it waits, which may be much later. Past twice the time
   // that timed launches took, the command is taken to have ended: a stall of the host stays a
   // stall.
-  HostTime& surely_free = queues_[index_of(command.command.queue)].surely_free;
+  Queue& queue = queues_[index_of(command.command.queue)];
+  HostTime& surely_free = queue.surely_free;
   const Nanos allowance = 2 * turnarounds_[index_of(command.owner)];
   surely_free = std::min(std::max({surely_free, free, command.exit}) + allowance, command.done);
   timeline_->add(layer, {free, surely_free, command.owner, command.draw});
+  const HostTime assumed_from = std::max(surely_free, queue.assumed_until);
+  const HostTime assumed_until = std::min(command.awaited, command.done);
+  if (counted && assumed_from < assumed_until) {
+    const bool borne_out = layer == Layer::sampled && command.placement.end <= surely_free;
+    const double share =
+        layer == Layer::untimed ? 1 : -command.draw.weight() * static_cast<double>(borne_out);
+    assumed_idle_ns_.resize(turnarounds_.size());
+    assumed_idle_ns_[index_of(command.owner)] += share * as_double(assumed_until - assumed_from);
+    queue.assumed_until = assumed_until;
+  }
   if (surely_free < command.done && command.awaited < command.done) {
     timeline_->add(
         layer, {std::max(surely_free, command.awaited), command.done, command.owner, command.draw});
@@ -73,7 +85,7 @@ void CommandPlacer::place_outstanding(const TrackedCommand& command, Layer layer
     const HostTime free = tracker_->released(command, placement.start).value_or(command.entry);
     timeline_->add(Layer::dispatch, {std::max(placement.queued, free),
                                      works ? placement.start : placement.end, command.owner});
-    if (command.draw.chance_ppm != 0) place_outstanding(command, Layer::sampled, free);
+    if (command.draw.chance_ppm != 0) place_outstanding(command, Layer::sampled, free, counted);
     return false;
   }
   if (command.done == TrackedCommand::not_known) return false;
@@ -81,7 +93,7 @@ void CommandPlacer::place_outstanding(const TrackedCommand& command, Layer layer
   const HostTime never = command.reported || command.wait ? command.entry : command.done;
   const HostTime free = tracker_->released(command, command.done).value_or(never);
   if (!command.command.timed && (!works || turnarounds_[index_of(command.owner)] > Nanos::zero())) {
-    if (works) place_outstanding(command, Layer::untimed, free);
+    if (works) place_outstanding(command, Layer::untimed, free, counted);
     return works;
   }
   const Span span{free, command.done, command.owner};

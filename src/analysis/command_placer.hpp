@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -29,6 +30,13 @@ class CommandPlacer {
   [[nodiscard]] std::span<const StampJudge> judges() const { return judges_; }
   /// How much time the clock fits could have moved between classes.
   [[nodiscard]] Nanos clock_error() const { return clock_error_; }
+  /// The time that was booked as the host's on the assumption that untimed launches of this row had
+  /// ended, beyond what sampled launches bear out. The device may have worked in it.
+  [[nodiscard]] double assumed_idle_ns(Owner owner) const {
+    return index_of(owner) < assumed_idle_ns_.size()
+               ? std::max(assumed_idle_ns_[index_of(owner)], 0.0)
+               : 0;
+  }
   /// `estimated_ns` is each device's work in untimed commands.
   void report(std::span<const double> estimated_ns, Run& run) const;
 
@@ -46,10 +54,11 @@ class CommandPlacer {
   struct Queue {
     HostTime last_end;
     HostTime surely_free;
+    HostTime assumed_until;
   };
 
   void place_work(const TrackedCommand& command, Device& device, bool counted);
-  void place_outstanding(const TrackedCommand& command, Layer layer, HostTime free);
+  void place_outstanding(const TrackedCommand& command, Layer layer, HostTime free, bool counted);
 
   Timeline* timeline_;
   CommandTracker* tracker_;
@@ -58,6 +67,7 @@ class CommandPlacer {
   std::vector<Queue> queues_;
   /// By row: the longest that a timed launch has lately kept its queue. 0 if none was timed.
   std::vector<Nanos> turnarounds_;
+  std::vector<double> assumed_idle_ns_;  // by row
   std::vector<StampJudge::Case> cases_;
   Nanos clock_error_{};
 };

@@ -53,6 +53,8 @@ Owner CommandTally::row_for(const Command& command, const NameTable& names) {
   ++row.count;
   ++queue.commands;
   row.bytes += command.command.bytes;
+  if (!estimated && (command.placement.doubt == Doubt::unfinished || command.status < 0))
+    ++row.unfinished;
   if (estimated) {
     ++row.estimated;
     ++row.estimated_by_queue[command.command.queue];
@@ -119,8 +121,9 @@ std::vector<double> CommandTally::report(const LedgerKeeper& keeper, const Sampl
                        .start_to_end = distribution_of(row.start_to_end)};
     if (stats.start_to_end) {
       // Launches whose times were not trusted are taken to be like those whose were.
-      const std::int64_t doubted_ns = scaled_sum_ns(row.start_to_end, row.count - row.estimated) -
-                                      row.start_to_end.sum().count();
+      const std::int64_t doubted_ns =
+          scaled_sum_ns(row.start_to_end, row.count - row.estimated - row.unfinished) -
+          row.start_to_end.sum().count();
       const std::int64_t untimed_ns =
           round_ns(guess.duration_ns * static_cast<double>(row.estimated));
       stats.device_ns = row.start_to_end.sum().count();

@@ -40,6 +40,7 @@ class CommandTally {
     CommandType type = CommandType::other;
     std::uint64_t count = 0;
     std::uint64_t bytes = 0;
+    std::uint64_t unfinished = 0;  // these may have taken any time, or none
     std::uint64_t estimated = 0;
     std::map<QueueId, std::uint64_t> estimated_by_queue;
     Histogram queued_to_submit;

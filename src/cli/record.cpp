@@ -86,13 +86,21 @@ Job record(const Arguments& arguments) {
       arguments.parsed("--max-detail", parse_bytes).value_or(TraceWriter::default_detail_bytes);
   const Spool spool;
   const std::vector<std::string> environment = job_environment(spool.path(), settings);
-  TraceWriter trace(name, arguments.has("--force"), detail_bytes);
-  Collector collector(spool.path(), trace, run_json);
+  // A bad path is refused before the job starts, but an earlier trace stays until it has started.
+  std::optional<TraceWriter> trace;
+  std::error_code absent;
+  if (arguments.has("--force") && std::filesystem::is_regular_file(name, absent)) {
+    const OutputFile writable(name);
+  } else {
+    trace.emplace(name, false, detail_bytes);
+  }
 
   Job job(program, environment);
   try {
-    outputs.emit(collect(job, collector, trace, !arguments.has("--no-calibration")));
-    spdlog::info("the trace is {} ({})", in_quotes(name), format_bytes(trace.file().bytes()));
+    if (!trace) trace.emplace(name, true, detail_bytes);
+    Collector collector(spool.path(), *trace, run_json);
+    outputs.emit(collect(job, collector, *trace, !arguments.has("--no-calibration")));
+    spdlog::info("the trace is {} ({})", in_quotes(name), format_bytes(trace->file().bytes()));
   } catch (const std::exception& error) {
     // The job's outcome matters more than ours.
     spdlog::error(error.what());

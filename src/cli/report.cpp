@@ -63,7 +63,7 @@ int run(const Arguments& arguments) {
   Result result = analyse_traces(files, options);
   const bool empty =
       std::ranges::all_of(result.runs, [](const Run& it) { return it.wall_ns == 0; });
-  if (options.from && !result.runs.empty() && empty) {
+  if (options.from && !result.runs.empty() && empty && result.warnings.empty()) {
     result.warnings.push_back(fmt::format("Every run had ended before --from {}.",
                                           format_duration(options.from->count())));
   }

@@ -38,7 +38,11 @@ class RunAnalysis final : public EventSink {
   void add_summary(Run summary) {
     const Nanos reach(summary.wall_ns);
     if (options_.from && reach <= *options_.from) at_from_ = summary;
-    if (!options_.to || reach <= *options_.to) at_to_ = std::move(summary);
+    if (!options_.to || reach <= *options_.to) {
+      at_to_ = std::move(summary);
+    } else if (at_to_) {
+      at_to_->complete = at_to_->lost == 0;
+    }
     capped_ = true;
   }
 
@@ -53,7 +57,7 @@ class RunAnalysis final : public EventSink {
     return detailed_before_ ? run_between(*detailed_before_, *at_to_) : at_to_;
   }
 
-  [[nodiscard]] bool uses_summaries() const { return at_to_.has_value(); }
+  [[nodiscard]] bool capped() const { return capped_; }
 
  private:
   void close() {
@@ -114,10 +118,10 @@ void analyse_trace(const std::string& file, const AnalyserOptions& options, Resu
   for (auto& [number, analysis] : runs) {
     std::optional<Run> run = analysis.finish();
     if (!run) continue;
-    if (analysis.uses_summaries() && (options.from || options.to)) {
+    if (analysis.capped() && (options.from || options.to)) {
       result.warnings.push_back(
-          fmt::format("Process {} had reached the cap on detail, so the window is rounded to its "
-                      "summaries, about a second apart.",
+          fmt::format("Process {} reached the cap on detail. Past it, --from and --to move back to "
+                      "the last summary before them.",
                       run->pid));
     }
     // Whose block was damaged cannot always be told.

@@ -28,7 +28,8 @@ std::string answer_of(const Run& run) {
   };
   const std::string opening =
       fmt::format("{} used OpenCL for {}", label_of(run), format_duration(run.wall_ns));
-  if (command_count(run) == 0) return opening + ", and enqueued no command.";
+  if (command_count(run) == 0 && busy_ns(ledger) == 0)
+    return opening + ", and enqueued no command.";
   const std::int64_t unknown_ns = ledger[LedgerClass::unknown];
   if (busy_ns(ledger) == 0 && unknown_ns > 0) {
     return fmt::format(
@@ -87,7 +88,7 @@ void write_commands(Page& page, const Run& run, std::size_t most) {
          it.queued_to_start ? format_duration(it.overhead_ns) : "-",
          it.bytes > 0 ? format_bytes(it.bytes) : ""});
   }
-  page.heading("Commands", event_sum_text(run, 1));
+  page.heading("Commands:", event_sum_text(run, 1));
   write_first_rows(page, std::move(table), most);
 }
 
@@ -191,6 +192,7 @@ void write_run(Page& page, const Run& run, bool details) {
   page.blank_line();
   page.lead(answer_of(run), Tone::strong);
   write_ending(page, run);
+  if (run.wall_ns == 0) return;
   const bool sampled = run.recording && run.recording->timed_commands > 0 &&
                        run.recording->timed_commands < command_count(run);
   page.heading(
@@ -244,6 +246,10 @@ void write_side_by_side(Page& page, const std::vector<Run>& runs, const Run& slo
 
 void write_text(Page& page, const Result& result, const RecordingResult& recording, bool details) {
   for (const SkippedBytes& skipped : recording.skipped) {
+    if (skipped.bytes == 0) {
+      page.lead(fmt::format("{}: {}.", in_quotes(skipped.file), skipped.reason), Tone::warning);
+      continue;
+    }
     page.lead(fmt::format("Skipped {} from byte {} of {}: {}.", counted(skipped.bytes, "byte"),
                           format_count(skipped.offset), in_quotes(skipped.file), skipped.reason),
               Tone::warning);

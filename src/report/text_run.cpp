@@ -104,12 +104,13 @@ std::string event_sum_text(const Run& run, double factor) {
   if (!run.event_sum_ns) return "The events give no sum to set beside wall time.";
   const std::int64_t gap_ns = run.wall_ns - *run.event_sum_ns;
   const bool partial = std::ranges::any_of(run.commands, [&](const CommandStats& command) {
-    return !command.device_ns && run.ledger[LedgerClass::unknown] > 0;
+    return command.timed < command.count && run.ledger[LedgerClass::unknown] > 0;
   });
   const std::string sum =
       fmt::format("{} add up to {} of {}", partial ? "Trusted events" : "Events",
                   time(*run.event_sum_ns), time(run.wall_ns));
-  if (gap_ns < 0) return sum + ", because commands overlap.";
+  if (gap_ns < 0) return sum + ": commands overlap, or reach past the end.";
+  if (*run.event_sum_ns < gap_ns / 100) return sum + ".";
   return fmt::format("{}; the gap of {} is {} of wall time and {} of that sum.", sum, time(gap_ns),
                      format_share(gap_ns, run.wall_ns), format_share(gap_ns, *run.event_sum_ns));
 }

@@ -43,6 +43,8 @@ class Exact(RecordingCase):
         )
         self.assert_close(run["ledger"]["host_ns"], printed["stall_ns"], 0.02)
         self.assertEqual(run["gaps"][0]["cause"], "host")
+        # An untimed kernel could have run all through it, and the interval must say so.
+        self.assertGreater(run["ledger_error_ns"], 0.5 * printed["stall_ns"])
 
     def test_off_times_nothing_and_leaves_the_queue_alone(self):
         bare = self.execute([PLANTED, *SHORT], fake()).stdout
@@ -102,13 +104,14 @@ class Exact(RecordingCase):
             ["rebuild_every=4"],
         )
         ledgers = durations = 0
+        widths = []
         for seed in range(100):
             job = [*SHORT, "iterations=6000", *loops[seed % len(loops)]]
             script = {"nvidia": 1, "jitter": 60, "seed": seed, "query": 0, "build": 20011}
             _, truth = self.planted(*job, timing="all", **script)
             _, run = self.planted(*job, **script)
             self.assertLess(run["recording"]["timed_commands"], 0.2 * 24000)
-            self.assertLess(run["ledger_error_ns"], 0.15 * run["wall_ns"])
+            widths.append(run["ledger_error_ns"] / run["wall_ns"])
             errors = [abs(run["ledger"][key] - truth["ledger"][key]) for key in run["ledger"]]
             ledgers += max(errors) <= run["ledger_error_ns"]
             estimate = commands(run)["kernel1"]
@@ -116,3 +119,5 @@ class Exact(RecordingCase):
             durations += error <= estimate["device_error_ns"]
         print(f"covered: ledgers {ledgers}, durations {durations}")
         self.assertGreaterEqual(min(ledgers, durations), 90)
+        # An interval that is wide enough covers anything.
+        self.assertLess(sum(widths) / len(widths), 0.1)

@@ -115,6 +115,9 @@ class Manners(RecordingCase):
         self.assertEqual(earlier.read_text(), "earlier")
         self.record("true")
         self.assertEqual(earlier.stat().st_mode & 0o777, 0o600)
+        self.assert_refused("record", "--json", self.trace, "true", status=125, naming=["replace"])
+        self.clgap("record", "-o", self.trace, "--force", "no-such-program", status=127)
+        self.assertTrue(self.report("report", self.trace)["complete"])
 
     def test_the_job_outlives_a_killed_collector_and_its_trace_can_be_reported(self):
         job = ["sh", "-c", '"$0" iterations=10; read go; "$0" iterations=10', PLANTED]

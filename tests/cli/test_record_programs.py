@@ -124,6 +124,7 @@ class Programs(RecordingCase):
                     (commands(run)["add"]["count"], commands(run)["add"]["timed"]), (15, 10)
                 )
                 self.assertEqual(reasons(run)["unfinished"]["count"], 5)
+                self.assertEqual(commands(run)["add"]["device_error_ns"], 0)
 
     def test_calls_from_a_destructor_are_recorded(self):
         _, run = self.only_run(SCENARIOS, "end", "destructor", options=ALL)
