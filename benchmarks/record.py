@@ -16,7 +16,7 @@ EMPTY = ["spin1=0", "spin2=0", "bytes=64"]
 # Pinned, because a driver's thread for pageable copies makes the bare job itself vary twofold.
 LAUNCH_BOUND = [*EMPTY, "pinned=1", "iterations=15000"]
 BATCH_JOB = ["spin1=1000000", "spin2=33000", "bytes=2097152", "pinned=1", "iterations=100"]
-# PoCL's basic device runs each command inside its call: about a million a second, with little noise.
+# PoCL's basic device runs each command inside its call: about a million a second.
 FLAT_OUT = ["env", "POCL_DEVICES=basic"]
 
 
@@ -155,7 +155,8 @@ def job_memory(bench: Bench) -> None:
     bare = peak_mib([])
     # A collector that is stopped is the worst case: the job fills its whole pool.
     stopped = ["sh", "-c", 'kill -STOP $PPID; "$@"; kill -CONT $PPID', "sh"]
-    for title, prefix in (("", []), (", collector stopped", stopped)):
+    prefixes: dict[str, list[str]] = {"": [], ", collector stopped": stopped}
+    for title, prefix in prefixes.items():
         extra = peak_mib([*recorder(bench, "--timing", "all"), *prefix]) - bare
         bench.judge(
             f"the job's memory{title}", f"{extra:+.1f} MiB (target: at most 40)", extra <= 40

@@ -39,6 +39,7 @@ class CycleLoop {
   }
 
  private:
+  // NOLINTNEXTLINE(bugprone-exception-escape): CLHPP throws if the driver cannot release an event.
   struct Issued {
     cl::Event event;
     CommandId id{};

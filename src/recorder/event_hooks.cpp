@@ -9,7 +9,8 @@ bool is_on_hidden_queue(Process& process, cl_event event) {
   if (!process.queues.any_hidden.load(relaxed) || event == nullptr) return false;
   const KeepErrno keep;
   std::array<cl_command_queue, 1> handle{};
-  CLGAP_NEXT(clGetEventInfo)(event, CL_EVENT_COMMAND_QUEUE, sizeof handle, handle.data(), nullptr);
+  CLGAP_NEXT(clGetEventInfo)(event, CL_EVENT_COMMAND_QUEUE, sizeof handle,
+                             static_cast<void*>(handle.data()), nullptr);
   const Queue* queue = process.queues.find(handle[0]);
   return queue != nullptr && queue->hidden.load(acquire);
 }

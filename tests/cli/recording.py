@@ -17,7 +17,7 @@ def calls(run):
 
 
 def on_fake(**script):
-    """Words that start a program on the fake driver and its virtual clock, which clgap stays off."""
+    """Words that start a program, and not clgap, on the fake driver and its virtual clock."""
     settings = fake(**script)
     clock = settings.pop("LD_PRELOAD")
     settings.update(CLGAP_CLOCK="monotonic", CLGAP_SEED=script.get("seed", 1))

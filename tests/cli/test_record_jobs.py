@@ -77,7 +77,8 @@ class Jobs(RecordingCase):
         run = self.unchanged(
             *"""ffmpeg -nostdin -v error -init_hw_device opencl=ocl:0.0
             -filter_hw_device ocl -f lavfi -i testsrc=size=160x120:rate=25 -frames:v 50
-            -vf format=yuv420p,hwupload,avgblur_opencl=3,hwdownload,format=yuv420p -f md5 -""".split()
+            -vf format=yuv420p,hwupload,avgblur_opencl=3,hwdownload,format=yuv420p
+            -f md5 -""".split()
         )
         self.assertEqual(
             [counts(run)[name] for name in ("avgblur_horiz", "avgblur_vert")], [150, 150]
