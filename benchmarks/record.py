@@ -164,7 +164,12 @@ def job_memory(bench: Bench) -> None:
 
 
 def long_trace(bench: Bench) -> None:
-    seconds, memory = [], []
+    def report_seconds(trace: str) -> float:
+        begin = time.monotonic()
+        bench.output(bench.program("clgap"), "report", trace)
+        return time.monotonic() - begin
+
+    sides, memory = {}, []
     for commands in (1_600_000, 16_000_000):
         job = [*EMPTY, f"iterations={commands // 4}"]
         rate = (
@@ -179,9 +184,10 @@ def long_trace(bench: Bench) -> None:
         )
         size = os.path.getsize(bench.folder / "trace") / commands
         bench.judge("bytes a command", f"{size:.1f} (target: at most 32)", size <= 32)
-        begin = time.monotonic()
-        memory.append(bench.peak_memory_kib(bench.program("clgap"), "report", "trace") / 1024)
-        seconds.append(time.monotonic() - begin)
+        trace = str((bench.folder / "trace").rename(bench.folder / str(commands)))
+        memory.append(bench.peak_memory_kib(bench.program("clgap"), "report", trace) / 1024)
+        sides[trace] = functools.partial(report_seconds, trace)
+    seconds = list(bench.interleaved(sides).values())
     bench.judge(
         "report of the shorter",
         f"{seconds[0]:.2f} s, {memory[0]:.0f} MiB (target: 2 s, 100 MiB)",

@@ -9,7 +9,7 @@ build_packages=(
 # shellcheck disable=SC2034
 test_packages=(
   libgmock-dev libgtest-dev python3-jsonschema pocl-opencl-icd mesa-opencl-icd oclgrind
-  clpeak ffmpeg openmpi-bin python3-opencv python3-pyopencl
+  clpeak ffmpeg time openmpi-bin python3-opencv python3-pyopencl
 )
 # shellcheck disable=SC2034
 lint_packages=(black clang-format-19 clang-tidy-19 flake8 mypy shellcheck)
