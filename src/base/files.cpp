@@ -74,6 +74,13 @@ std::string read_file(const fs::path& path, std::uint64_t limit_bytes) {
   return content;
 }
 
+std::string start_of_file(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error) || access(path.c_str(), R_OK) != 0) return {};
+  std::array<char, 64> start{};
+  return {start.data(), read_up_to(open_for_reading(path), start, path)};
+}
+
 bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());

@@ -26,6 +26,10 @@ std::size_t read_up_to(const Descriptor& file, std::span<char> into,
 /// The whole file. One longer than `limit_bytes` is refused without being read to its end.
 std::string read_file(const std::filesystem::path& path, std::uint64_t limit_bytes);
 
+/// The first bytes of a file, to tell its kind. Empty unless it is a regular file that can be read:
+/// a pipe cannot be read twice.
+std::string start_of_file(const std::filesystem::path& path);
+
 /// False, with `errno` set, if not all of `bytes` could be written.
 bool write_all(int descriptor, std::string_view bytes);
 

@@ -1,6 +1,5 @@
 #include "cli/outputs.hpp"
 
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -18,14 +17,6 @@ namespace {
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
-}
-
-bool holds_a_trace(const std::string& path) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error) || access(path.c_str(), R_OK) != 0)
-    return false;
-  std::array<char, 16> start{};
-  return is_trace_start({start.data(), read_up_to(open_for_reading(path), start, path)});
 }
 
 }  // namespace
@@ -54,7 +45,7 @@ Outputs::Outputs(const Arguments& arguments, const std::vector<std::string>& inp
     if (input != *path && !std::filesystem::equivalent(input, *path, absent)) continue;
     throw InputError("--json would replace " + in_quotes(input) + ". Choose another path.");
   }
-  if (holds_a_trace(*path))
+  if (is_trace_start(start_of_file(*path)))
     throw InputError("--json would replace the trace " + in_quotes(*path) +
                      ". Choose another path.");
   json_.emplace(*path);

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -16,12 +15,10 @@ namespace {
 
 constexpr std::uint64_t most_report_bytes = 256U << 20U;
 
-/// Only a regular file is looked into: a pipe cannot be read twice, and is taken to be a trace.
+/// A pipe is taken to be a trace.
 bool is_json(const std::string& file) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(file, error)) return false;
-  std::array<char, 64> start{};
-  std::string_view text(start.data(), read_up_to(open_for_reading(file), start, file));
+  const std::string start = start_of_file(file);
+  std::string_view text = start;
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   return trimmed(text).starts_with('{');
 }
