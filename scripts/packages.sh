@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034
 build_packages=(
   g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers
-  libcli11-dev libfmt-dev libspdlog-dev libzstd-dev nlohmann-json3-dev
+  libcli11-dev libdw-dev libfmt-dev libspdlog-dev libzstd-dev nlohmann-json3-dev
 )
 # shellcheck disable=SC2034
 test_packages=(

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/call_marker.hpp"
 #include "analysis/call_tally.hpp"
 #include "analysis/command_placer.hpp"
 #include "analysis/command_tally.hpp"
 #include "analysis/command_tracker.hpp"
 #include "analysis/ledger_keeper.hpp"
+#include "analysis/step_log.hpp"
 #include "analysis/trust_log.hpp"
 #include "analysis/window_log.hpp"
 
@@ -30,7 +32,10 @@ class Analyser::State {
   explicit State(const AnalyserOptions& options) : options_(options) {}
 
   void operator()(const RunStarted& started);
-  void operator()(const NameDefined& name) { names_.add(name); }
+  void operator()(const NameDefined& name) {
+    names_.add(name);
+    marker_.add_name(name);
+  }
   void operator()(const DeviceDefined& device) { placer_.add_device(device.info); }
   void operator()(const QueueDefined& queue) {
     tracker_.add_queue(queue);
@@ -39,16 +44,20 @@ class Analyser::State {
   void operator()(const Call& call);
   void operator()(const CommandEnded& ended) {
     tracker_.on_ended(ended);
+    if (ended.polled && (!marker_.on_poll(ended, steps_.add()) || !counts(ended.seen)))
+      steps_.cancel();
     latest_ = std::max(latest_, ended.seen);
   }
   void operator()(const ProfilerWork& work) {
     if (counts(work.begin)) recording_.harvest_ns += (work.end - work.begin).count();
+    marker_.leave_out(work.end - work.begin);
     add_span(Layer::profiler, {work.begin, work.end});
   }
   void operator()(const Pause& pause) {
     for (HostTime* limit : {&from_, &to_}) {
       if (*limit > pause.begin && *limit != HostTime::max()) *limit += pause.end - pause.begin;
     }
+    marker_.leave_out(pause.end - pause.begin);
     add_span(Layer::paused, {pause.begin, pause.end});
   }
   void operator()(const Loss& loss) {
@@ -72,9 +81,13 @@ class Analyser::State {
   }
   void operator()(const UnseenFunction& unseen) { trust_.note_unseen(names_[unseen.function]); }
   void operator()(const RunEnded& ended);
+  void operator()(const SiteSeen& seen) { marker_.on_site(seen); }
+  void operator()(const SiteNamed& site) { places_.add_name(site); }
 
   void close_all();
-  [[nodiscard]] Run report() const;
+  /// It uses up `loops`.
+  [[nodiscard]] Run report(LoopFinder& loops) const;
+  [[nodiscard]] LoopFinder& loops() { return steps_.loops(); }
 
  private:
   /// Whether what begins at `time` belongs to the part of the run that was asked for.
@@ -85,11 +98,15 @@ class Analyser::State {
     constexpr std::uint64_t spans_between_checks = 64;
     if (++spans_added_ % spans_between_checks == 0) keep_horizon();
   }
+  bool add_mark(const Call& call, Owner owner, bool counted);
   void keep_horizon();
   bool settle_ended(HostTime progress, bool all);
   void settle_batch(Doubt if_unreported);
   void close(HostTime until);
-  void report_gaps(Run& run) const;
+  void report_gaps(const SiteLookup& sites, Run& run) const;
+  [[nodiscard]] std::int64_t skipped_ns() const {
+    return options_.from.value_or(Nanos::zero()).count();
+  }
 
   AnalyserOptions options_;
   Run run_;  // what the stream says outright
@@ -104,6 +121,9 @@ class Analyser::State {
   CallTally calls_;
   TrustLog trust_;
   WindowLog windows_;
+  PlaceBook places_;
+  CallMarker marker_{places_};
+  StepLog steps_;
   std::vector<TrackedCommand> batch_;
   HostTime from_ = HostTime::min();
   HostTime to_ = HostTime::max();
@@ -132,20 +152,34 @@ void Analyser::State::operator()(const RunStarted& started) {
   keeper_.start_after(options_.from.value_or(Nanos::zero()));
 }
 
+bool Analyser::State::add_mark(const Call& call, Owner owner, bool counted) {
+  if (!call.command && (call.role != CallRole::wait || call.status != 0)) {
+    marker_.on_other(call);
+    return false;
+  }
+  const Token token =
+      call.command ? token_of(owner, call.command->type, tracker_.queue(call.command->queue).device)
+                   : Token::none;
+  marker_.on_enqueue_or_wait(call, token, steps_.add());
+  if (!counted) steps_.cancel();
+  return counted;
+}
+
 void Analyser::State::operator()(const Call& call) {
   const bool counted = counts(call.entry);
   if (counted) calls_.add(call);
   if (counted && call.status != 0 && call.role == CallRole::enqueue) {
     trust_.note_failure(names_[call.function], call.status);
   }
-  Owner owner = Owner::none;
+  const Owner owner = call.command ? commands_.row_for(*call.command, names_) : Owner::none;
+  const bool marked = add_mark(call, owner, counted);
   if (call.command) {
     const Command& command = *call.command;
-    owner = commands_.row_for(command, names_);
-    tracker_.on_enqueue(call, command, owner, command.sampled ? windows_.draw() : Draw{});
+    tracker_.on_enqueue(call, command, owner, command.sampled ? windows_.draw() : Draw{},
+                        marked ? steps_.last_number() : UINT64_MAX);
     windows_.count(command);
     if (counted && command.timed) ++recording_.timed_commands;
-    if (counted && command.own_profiling) ++recording_.own_profiled_commands;
+    if (counted && command.timed && command.own_profiling) ++recording_.own_profiled_commands;
     if (counted && command.timed && command.own_event && !command.own_profiling)
       ++recording_.own_event_commands;
     if (counted && command.idle_profiling) ++recording_.idle_profiled_commands;
@@ -165,7 +199,8 @@ void Analyser::State::operator()(const RunEnded& ended) {
 }
 
 void Analyser::State::keep_horizon() {
-  const bool many_spans = timeline_.open_spans() > options_.most_spans;
+  const bool many_spans =
+      timeline_.open_spans() > options_.most_spans || steps_.waiting() > options_.most_spans;
   if (!many_spans && tracker_.size() <= options_.most_commands) return;
   // Going down to half keeps this rare.
   const std::size_t keep = many_spans ? 0 : options_.most_commands / 2;
@@ -197,12 +232,17 @@ void Analyser::State::settle_batch(Doubt if_unreported) {
     const bool estimated = placer_.place(command, counts(command.entry));
     if (!counts(command.entry)) continue;
     commands_.add(command, estimated, keeper_.samples());
+    if (command.placement.has_duration) {
+      steps_.add_duration(command.mark, command.placement.end - command.placement.start,
+                          1 + command.draw.weight());
+    }
     trust_.note(command, commands_.name(command.owner), estimated);
   }
 }
 
 [[gnu::flatten]] void Analyser::State::close(HostTime until) {
   const HostTime closed = timeline_.closed();
+  steps_.take_marks(closed);
   if (until <= closed) return;
   tracker_.extend_overdue(until);
   const HostTime from = std::clamp(from_, closed, until);
@@ -211,7 +251,9 @@ void Analyser::State::settle_batch(Doubt if_unreported) {
   timeline_.add(Layer::paused, {to, until});
   placer_.close(from, to);
   placer_.close(until, until);
-  timeline_.close(until, [this](const Slice& slice) { keeper_.book(slice); });
+  timeline_.close(until, [this](const Slice& slice) {
+    steps_.book(keeper_.book(slice), slice.begin, slice.end);
+  });
 }
 
 void Analyser::State::close_all() {
@@ -222,7 +264,7 @@ void Analyser::State::close_all() {
   close(latest_);
 }
 
-void Analyser::State::report_gaps(Run& run) const {
+void Analyser::State::report_gaps(const SiteLookup& sites, Run& run) const {
   const auto name = [this](Owner owner) -> std::optional<std::string> {
     if (owner == Owner::none) return std::nullopt;
     return commands_.name(owner);
@@ -232,11 +274,13 @@ void Analyser::State::report_gaps(Run& run) const {
                         .duration_ns = gap.duration_ns,
                         .cause = largest_class(gap.ledger),
                         .after = name(gap.after),
-                        .before = name(gap.before)});
+                        .before = name(gap.before),
+                        .cause_ns = gap.ledger[largest_class(gap.ledger)]});
+    steps_.locate(sites, gap.start_ns - skipped_ns(), run.gaps.back());
   }
 }
 
-Run Analyser::State::report() const {
+Run Analyser::State::report(LoopFinder& loops) const {
   Run run = run_;
   SampleEstimate estimate = keeper_.samples().estimate(commands_.untimed_rows());
   for (std::uint32_t row = 0; row < estimate.rows.size(); ++row) {
@@ -259,9 +303,15 @@ Run Analyser::State::report() const {
   run.trust = trust_.verdict(placer_.judges());
   run.lost = trust_.lost();
   run.complete = run.complete && run.lost == 0;
-  placer_.report(commands_.report(keeper_, estimate, run), run);
-  calls_.report(names_, run);
-  report_gaps(run);
+  const SiteLookup sites(places_);
+  placer_.report(commands_.report(keeper_, estimate, sites, run), run);
+  calls_.report(names_, sites, run);
+  report_gaps(sites, run);
+  WorkingTime& working = loops.report({&sites, &commands_, {steps_.time(), estimate.ledger}}, run);
+  working.polling_ns = options_.from || options_.to ? 0 : marker_.polling().count();
+  working.python = marker_.saw_python();
+  working.start_ns += skipped_ns();
+  for (Loop& loop : run.loops) loop.start_ns += skipped_ns();
   if (recorded_) {
     run.recording = recording_;
     run.recording->window_cost = windows_.cost();
@@ -272,11 +322,14 @@ Run Analyser::State::report() const {
 Analyser::Analyser(const AnalyserOptions& options) : state_(std::make_unique<State>(options)) {}
 Analyser::~Analyser() = default;
 void Analyser::consume(const Event& event) { std::visit(*state_, event); }
-Run Analyser::so_far() const { return state_->report(); }
+Run Analyser::so_far() const {
+  LoopFinder copy = state_->loops();
+  return state_->report(copy);
+}
 
 Run Analyser::finish() {
   state_->close_all();
-  return state_->report();
+  return state_->report(state_->loops());
 }
 
 }  // namespace clgap

@@ -37,9 +37,11 @@ void CallTally::add(const Call& call) {
   }
 }
 
-void CallTally::report(const NameTable& names, Run& run) const {
+void CallTally::report(const NameTable& names, const SiteLookup& sites, Run& run) const {
   for (std::uint32_t i = 0; i < calls_.size(); ++i) {
-    if (calls_[i].count > 0) run.calls.emplace_back(calls_[i]).name = names[NameId{i}];
+    if (calls_[i].count == 0) continue;
+    run.calls.emplace_back(calls_[i]).name = names[NameId{i}];
+    run.calls.back().site = sites.site_of_function(NameId{i});
   }
   std::ranges::stable_sort(run.calls, std::greater{}, &CallStats::total_ns);
   run.threads = threads_;

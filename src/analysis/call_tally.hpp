@@ -4,6 +4,7 @@
 
 #include "analysis/name_table.hpp"
 #include "analysis/run.hpp"
+#include "analysis/site_lookup.hpp"
 
 namespace clgap {
 
@@ -14,7 +15,7 @@ class CallTally {
   static constexpr std::size_t most_threads = 4096;
 
   void add(const Call& call);
-  void report(const NameTable& names, Run& run) const;
+  void report(const NameTable& names, const SiteLookup& sites, Run& run) const;
 
  private:
   std::vector<CallStats> calls_;  // by name

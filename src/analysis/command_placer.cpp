@@ -85,6 +85,12 @@ void CommandPlacer::place_outstanding(const TrackedCommand& command, Layer layer
     const HostTime free = tracker_->released(command, placement.start).value_or(command.entry);
     timeline_->add(Layer::dispatch, {std::max(placement.queued, free),
                                      works ? placement.start : placement.end, command.owner});
+    // Far longer than a launch takes, so that only the wait can have set it going.
+    constexpr Nanos least_delay = std::chrono::microseconds(100);
+    const HostTime ready = std::max(free, command.exit);
+    if (works && command.awaited <= placement.start && command.awaited - ready >= least_delay) {
+      timeline_->add(Layer::unflushed, {ready, command.awaited, command.owner});
+    }
     if (command.draw.chance_ppm != 0) place_outstanding(command, Layer::sampled, free, counted);
     return false;
   }

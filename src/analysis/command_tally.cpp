@@ -6,17 +6,6 @@
 namespace clgap {
 namespace {
 
-std::optional<Distribution> distribution_of(const Histogram& histogram) {
-  if (histogram.count() == 0) return std::nullopt;
-  return Distribution{.count = histogram.count(),
-                      .mean_ns = round_ns(histogram.mean_ns()),
-                      .min_ns = histogram.min().count(),
-                      .p50_ns = histogram.quantile(0.5).count(),
-                      .p90_ns = histogram.quantile(0.9).count(),
-                      .p99_ns = histogram.quantile(0.99).count(),
-                      .max_ns = histogram.max().count()};
-}
-
 /// The sum over `count` launches, of which `histogram` holds some.
 std::int64_t scaled_sum_ns(const Histogram& histogram, std::uint64_t count) {
   if (histogram.count() == count) return histogram.sum().count();
@@ -95,7 +84,7 @@ std::vector<UntimedRow> CommandTally::untimed_rows() const {
 }
 
 std::vector<double> CommandTally::report(const LedgerKeeper& keeper, const SampleEstimate& estimate,
-                                         Run& run) const {
+                                         const SiteLookup& sites, Run& run) const {
   run.queues = queues_;
   std::vector<double> by_device;
   for (std::uint32_t i = 0; i < rows_.size(); ++i) {
@@ -118,7 +107,8 @@ std::vector<double> CommandTally::report(const LedgerKeeper& keeper, const Sampl
                        .queued_to_submit = distribution_of(row.queued_to_submit),
                        .submit_to_start = distribution_of(row.submit_to_start),
                        .queued_to_start = distribution_of(row.queued_to_start),
-                       .start_to_end = distribution_of(row.start_to_end)};
+                       .start_to_end = distribution_of(row.start_to_end),
+                       .site = sites.site_of_row(Owner{i})};
     if (stats.start_to_end) {
       // Launches whose times were not trusted are taken to be like those whose were.
       const std::int64_t doubted_ns =

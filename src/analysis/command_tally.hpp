@@ -9,6 +9,7 @@
 #include "analysis/ledger_keeper.hpp"
 #include "analysis/name_table.hpp"
 #include "analysis/run.hpp"
+#include "analysis/site_lookup.hpp"
 #include "analysis/tracked_command.hpp"
 #include "base/histogram.hpp"
 
@@ -32,7 +33,7 @@ class CommandTally {
   /// Fills in the queues, the commands in order of first appearance, and the sums over them.
   /// Returns each device's time in untimed commands.
   std::vector<double> report(const LedgerKeeper& keeper, const SampleEstimate& estimate,
-                             Run& run) const;
+                             const SiteLookup& sites, Run& run) const;
 
  private:
   struct Row {

@@ -20,13 +20,15 @@ TrackedCommand* CommandTracker::find(CommandId id) {
   return position < commands_.size() ? &commands_[position] : nullptr;
 }
 
-void CommandTracker::on_enqueue(const Call& call, const Command& command, Owner owner, Draw draw) {
+void CommandTracker::on_enqueue(const Call& call, const Command& command, Owner owner, Draw draw,
+                                std::uint64_t mark) {
   Queue& queue = queues_.at(index_of(command.queue));
   queue.running.push_back(CommandId{first_id_ + commands_.size()});
   queue.last_owner = owner;
   commands_.push_back({.command = command,
                        .owner = owner,
                        .draw = draw,
+                       .mark = mark,
                        .entry = call.entry,
                        .exit = call.exit,
                        .dependencies = call.awaited});

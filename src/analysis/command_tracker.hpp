@@ -21,7 +21,8 @@ class CommandTracker {
     return queues_.at(index_of(id)).defined;
   }
 
-  void on_enqueue(const Call& call, const Command& command, Owner owner, Draw draw);
+  void on_enqueue(const Call& call, const Command& command, Owner owner, Draw draw,
+                  std::uint64_t mark);
   void on_wait(const Call& call);
   /// The stamps of any command may have been among lost records, so none are waited for.
   void on_loss();

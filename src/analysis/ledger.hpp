@@ -29,6 +29,9 @@ constexpr auto enum_names(LedgerClass /*tag*/) {
 /// Nanoseconds in each class.
 using Ledger = EnumArray<LedgerClass, std::int64_t>;
 
+/// A run lists this many of its longest gaps.
+inline constexpr std::size_t gaps_kept = 10;
+
 constexpr std::int64_t total_ns(const Ledger& ledger) {
   std::int64_t total = 0;
   for (const std::int64_t part : ledger.values) total += part;

@@ -6,14 +6,13 @@
 namespace clgap {
 namespace {
 
-constexpr std::size_t gaps_kept = 10;
-
 LedgerClass class_of(const Slice& slice) {
   switch (slice.top()) {
     case Layer::kernel: return LedgerClass::kernel;
     case Layer::transfer: return LedgerClass::transfer;
     case Layer::unknown: return LedgerClass::unknown;
     case Layer::profiler: return LedgerClass::profiler;
+    case Layer::unflushed:
     case Layer::dispatch: return LedgerClass::dispatch;
     case Layer::completion: return LedgerClass::completion;
     case Layer::enqueue: return LedgerClass::enqueue;
@@ -34,23 +33,26 @@ void keep_if_long(std::vector<IdleStretch>& longest, const IdleStretch& gap) {
 
 }  // namespace
 
-void LedgerKeeper::book(const Slice& slice) {
-  if (slice.has(Layer::paused)) return;
+Booking LedgerKeeper::book(const Slice& slice) {
+  if (slice.has(Layer::paused)) return {};
   const LedgerClass kind = class_of(slice);
   const std::int64_t length_ns = (slice.end - slice.begin).count();
   if (kind > LedgerClass::unknown && slice.has(Layer::untimed)) {
     samples_.add_unsampled(slice);
     end_gap(slice.span(Layer::untimed).owner);
     elapsed_ns_ += length_ns;
-    return;
+    return {Booking::Basis::unsampled};
   }
   const Owner owner = kind == LedgerClass::host ? Owner::none : slice.span(slice.top()).owner;
   ledger_[kind] += length_ns;
-  if (slice.has(Layer::sampled)) samples_.add_sampled(slice, kind, owner);
+  Booking booking{
+      .basis = Booking::Basis::exact, .kind = kind, .unflushed = slice.top() == Layer::unflushed};
+  if (slice.has(Layer::sampled)) booking.weight = samples_.add_sampled(slice, kind, owner);
 
   if (kind >= LedgerClass::dispatch && kind <= LedgerClass::enqueue && owner != Owner::none) {
     if (index_of(owner) >= overhead_ns_.size()) overhead_ns_.resize(index_of(owner) + 1);
     overhead_ns_[index_of(owner)] += length_ns;
+    booking.delayed = owner;
   }
 
   // The device may have worked in unknown time, so that ends a gap too.
@@ -62,6 +64,7 @@ void LedgerKeeper::book(const Slice& slice) {
     gap_.ledger[kind] += length_ns;
   }
   elapsed_ns_ += length_ns;
+  return booking;
 }
 
 void LedgerKeeper::end_gap(Owner before) {

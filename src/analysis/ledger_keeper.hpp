@@ -5,6 +5,7 @@
 
 #include "analysis/ledger.hpp"
 #include "analysis/sample_book.hpp"
+#include "analysis/time_use.hpp"
 #include "analysis/timeline.hpp"
 
 namespace clgap {
@@ -22,7 +23,7 @@ struct IdleStretch {
 /// and keeps the longest gaps.
 class LedgerKeeper {
  public:
-  void book(const Slice& slice);
+  Booking book(const Slice& slice);
 
   /// Without the time in which untimed commands were outstanding, which `samples` holds.
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }

@@ -44,7 +44,7 @@ Range exactly(double time_ns) { return {round_ns(time_ns), round_ns(time_ns), ro
 bool needs_calibration(const Run& run) {
   if (!run.recording) return false;
   const Recording& recording = *run.recording;
-  return recording.idle_profiled_commands > 0 ||
+  return recording.idle_profiled_commands > 0 || recording.own_profiled_commands > 0 ||
          (recording.timed_commands > recording.own_profiled_commands && !windows_tell(recording));
 }
 
@@ -106,6 +106,7 @@ void price_recording(Run& run, std::span<const Calibration> calibrations) {
   const auto within_run = [&](double ns) { return std::min(round_ns(ns), run.wall_ns); };
   cost.total = {within_run(total.value), within_run(total.low), within_run(total.high)};
   if (cost.method == CostMethod::not_measured) cost.total.high_ns.reset();
+  if (calibrated && own > 0) cost.own_profiling = costs().timing_an_event;
   recording.cost = cost;
 }
 

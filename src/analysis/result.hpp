@@ -154,9 +154,105 @@ struct RecordingResult {
   bool complete = true;
 };
 
+enum class OptionId : std::uint8_t {
+  batched,
+  pinned,
+  batched_pinned,
+  pipelined,
+  overlap_host,
+  no_profiling
+};
+constexpr auto enum_names(OptionId /*tag*/) {
+  return names("batched", "pinned", "batched+pinned", "pipelined", "overlap-host", "no-profiling");
+}
+
+/// What one change to a recorded loop would earn.
+struct OptionOutcome {
+  OptionId id = OptionId::batched;
+  std::string title;
+  /// What the program must allow; or, if it was not measured, why it would change nothing.
+  std::string requirement;
+  bool measured = false;
+  Range saving;
+  double ratio = 0;  // of the loop's time
+  std::int64_t predicted_ns = 0;
+  MaybeNs twin_period_ns;
+  GainVerdict verdict = GainVerdict::no_gain;
+};
+
+struct TwinFit {
+  DeviceInfo device;
+  bool same_device = true;
+  std::string variant;  // under which `clgap cycle` runs it as the program ran
+  std::int64_t recorded_period_ns = 0;
+  Range period;
+  double error_ratio = 0;
+  bool faithful = true;
+  std::uint64_t rounds = 0;
+  std::vector<std::string> notes;  // what it leaves out or stands in for
+};
+
+struct WhatIfResult {
+  std::uint64_t iterations = 0;
+  std::int64_t loop_ns = 0;  // of that many, as the program is
+  TwinFit twin;
+  std::vector<OptionOutcome> options;  // best first
+};
+
+enum class CompareVerdict : std::uint8_t { faster, slower, same, undecided };
+constexpr auto enum_names(CompareVerdict /*tag*/) {
+  return names("faster", "slower", "same", "undecided");
+}
+
+/// Whose scatter a comparison's interval comes from.
+enum class NoiseBasis : std::uint8_t { none, iterations, runs_of_one_side, runs };
+constexpr auto enum_names(NoiseBasis /*tag*/) {
+  return names("none", "iterations", "runs-of-one-side", "runs");
+}
+
+struct ClassChange {
+  LedgerClass kind = LedgerClass::host;
+  std::int64_t before_ns = 0;
+  std::int64_t after_ns = 0;
+  std::int64_t change_ns = 0;
+};
+
+struct CommandTimes {
+  double launches = 0;
+  MaybeNs device_ns;
+  std::int64_t overhead_ns = 0;
+  MaybeNs host_ns;  // before it
+};
+
+struct CommandChange {
+  std::string name;
+  CommandType type = CommandType::other;
+  CommandTimes before;
+  CommandTimes after;
+  std::int64_t change_ns = 0;
+};
+
+/// Its times are means over each side's runs: of one iteration, or of a whole run.
+struct CompareResult {
+  std::vector<std::string> files;  // one for each of Result::runs
+  std::uint64_t runs_before = 0;   // the first of them
+  double threshold_ratio = 0;
+  bool per_iteration = false;
+  std::int64_t before_ns = 0;
+  std::int64_t after_ns = 0;
+  Range change;
+  double ratio = 0;
+  NoiseBasis basis = NoiseBasis::none;
+  CompareVerdict verdict = CompareVerdict::undecided;
+  std::vector<ClassChange> causes;
+  std::vector<CommandChange> commands;
+};
+
 struct Result {
   std::vector<Run> runs;
-  std::variant<DevicesResult, CycleResult, FloorResult, RecordingResult> detail;
+  std::variant<DevicesResult, CycleResult, FloorResult, RecordingResult, WhatIfResult,
+               CompareResult>
+      detail;
   /// What the reader must know before believing the figures.
   std::vector<std::string> warnings;
 };

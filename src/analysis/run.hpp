@@ -6,40 +6,14 @@
 #include <vector>
 
 #include "analysis/ledger.hpp"
+#include "analysis/loop.hpp"
+#include "analysis/measures.hpp"
+#include "analysis/site.hpp"
 #include "base/device_info.hpp"
-#include "base/stats.hpp"
 #include "trace/events.hpp"
 
 // What the analyser makes of one event stream. docs/json.md defines every field.
 namespace clgap {
-
-using MaybeNs = std::optional<std::int64_t>;
-
-/// A time with its 95% interval, which a single sample does not have.
-struct Range {
-  std::int64_t value_ns = 0;
-  MaybeNs low_ns;
-  MaybeNs high_ns;
-
-  static Range of(const Estimate& estimate) {
-    Range range{.value_ns = round_ns(estimate.value)};
-    if (const auto margin = estimate.margin()) {
-      range.low_ns = round_ns(estimate.value - *margin);
-      range.high_ns = round_ns(estimate.value + *margin);
-    }
-    return range;
-  }
-};
-
-struct Distribution {
-  std::uint64_t count = 0;
-  std::int64_t mean_ns = 0;
-  std::int64_t min_ns = 0;
-  std::int64_t p50_ns = 0;
-  std::int64_t p90_ns = 0;
-  std::int64_t p99_ns = 0;
-  std::int64_t max_ns = 0;
-};
 
 struct CommandStats {
   std::string name;
@@ -56,6 +30,7 @@ struct CommandStats {
   std::optional<Distribution> submit_to_start;
   std::optional<Distribution> queued_to_start;
   std::optional<Distribution> start_to_end;
+  MaybeSite site;
 };
 
 struct CallStats {
@@ -64,6 +39,7 @@ struct CallStats {
   std::uint64_t failed = 0;
   std::int64_t total_ns = 0;
   std::int64_t max_ns = 0;
+  MaybeSite site;
 };
 
 struct ClockQuality {
@@ -108,6 +84,8 @@ struct RecordingCost {
   Range total;
   /// False if untimed commands ran on a profiling queue whose cost is not in `total`.
   bool covers_queues = true;
+  /// What the program's own profiling adds to each of its commands, by a calibration.
+  std::optional<Range> own_profiling;
 };
 
 /// What only a recorded program has.
@@ -155,22 +133,50 @@ struct Gap {
   LedgerClass cause = LedgerClass::host;
   std::optional<std::string> after;
   std::optional<std::string> before;
-  std::optional<std::string> site;
+  MaybeSite site;  // of the call that ends it, or of the build in it
+  MaybeSite after_site;
+  std::int64_t cause_ns = 0;
 };
 
-struct Loop {
-  std::uint64_t iterations = 0;
-  std::int64_t period_ns = 0;
-  std::vector<std::string> steps;
-  Ledger ledger;  // of one iteration
+enum class FindingId : std::uint8_t {
+  host_work,
+  stall,
+  blocking_waits,
+  pageable_transfers,
+  rebuild_in_loop,
+  recreate_in_loop,
+  missing_flush,
+  read_waits_for_kernels,
+  busy_wait,
+  warm_up,
+  small_kernels,
+  profiling_cost,
+  event_leak,
+  slowdown,
+  device_bound
 };
+constexpr auto enum_names(FindingId /*tag*/) {
+  return names("host-work", "stall", "blocking-waits", "pageable-transfers", "rebuild-in-loop",
+               "recreate-in-loop", "missing-flush", "read-waits-for-kernels", "busy-wait",
+               "warm-up", "small-kernels", "profiling-cost", "event-leak", "slowdown",
+               "device-bound");
+}
 
 struct Finding {
-  std::string id;
+  FindingId id = FindingId::device_bound;
   std::int64_t cost_ns = 0;
-  std::optional<std::string> site;
-  std::string text;
+  MaybeSite site;
+  std::string title;  // a few words
+  std::string text;   // the evidence
   std::string advice;
+  MaybeNs projected_ns;
+};
+
+/// A run as it would be with another number of iterations of its main loop.
+struct Projection {
+  std::uint64_t iterations = 0;
+  Range wall;
+  Ledger ledger;
 };
 
 struct Run {
@@ -192,12 +198,21 @@ struct Run {
   std::vector<ThreadStats> threads;
   std::optional<Recording> recording;
   Trust trust;
-  std::optional<Loop> loop;
+  std::vector<Loop> loops;             // longest first
+  std::optional<WorkingTime> working;  // nothing where loops were not looked for
+  std::optional<Projection> projection;
   std::vector<Gap> gaps;
   std::vector<Finding> findings;
   bool complete = false;
   std::uint64_t lost = 0;
 };
+
+/// The device of the longest loop's first command, or null.
+inline const DeviceInfo* loop_device(const Run& run) {
+  if (run.loops.empty() || run.loops[0].commands.empty()) return nullptr;
+  const std::uint64_t device = run.loops[0].commands[0].device;
+  return device < run.devices.size() ? &run.devices[device].info : nullptr;
+}
 
 inline std::uint64_t command_count(const Run& run) {
   std::uint64_t count = 0;

@@ -39,6 +39,8 @@ Run run_between(const Run& earlier, Run later) {
   later.wall_ns = total_ns(later.ledger);
   later.ledger_error_ns = std::min(later.ledger_error_ns, later.wall_ns);
   later.cpu_ns.reset();
+  later.loops.clear();
+  later.working.reset();
   for (CommandStats& row : later.commands) {
     const auto before = std::ranges::find_if(earlier.commands, [&](const CommandStats& it) {
       return it.name == row.name && it.type == row.type;

@@ -5,7 +5,7 @@
 namespace clgap {
 
 /// What happened between two summaries of one run, each of all that came before it. Totals
-/// subtract; distributions do not, and are left out.
+/// subtract; distributions and loops do not, and are left out.
 Run run_between(const Run& earlier, Run later);
 
 }  // namespace clgap

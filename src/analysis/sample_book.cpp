@@ -52,20 +52,21 @@ void SampleBook::add_unsampled(const Slice& slice) {
   unsampled_ns_[host_state(slice)] += (slice.end - slice.begin).count();
 }
 
-void SampleBook::add_sampled(const Slice& slice, LedgerClass kind, Owner owner) {
-  if (kind == unknown) return;
+double SampleBook::add_sampled(const Slice& slice, LedgerClass kind, Owner owner) {
+  if (kind == unknown) return 0;
   const bool works = kind == kernel || kind == transfer;
   // The work of commands that are always timed is booked exactly, and so is no part of any
   // estimate.
   const Draw draw = slice.span(works ? slice.top() : Layer::sampled).draw;
   const double time_ns = draw.weight() * as_double(slice.end - slice.begin);
-  if (time_ns == 0) return;
+  if (time_ns == 0) return 0;
   if (works) row(owner)[draw.group].ledger_ns += time_ns;
-  if (slice.has(Layer::untimed)) return;
+  if (slice.has(Layer::untimed)) return 0;
   reference_[draw.group][host_state(slice)][kind] += time_ns;
   if (kind >= dispatch && kind <= enqueue && owner != Owner::none) {
     row(owner)[draw.group].overhead_ns += time_ns;
   }
+  return draw.weight();
 }
 
 void SampleBook::add_duration(Owner owner, Draw draw, Nanos duration) {

@@ -44,7 +44,8 @@ class SampleBook {
  public:
   void add_unsampled(const Slice& slice);
   /// A slice in which a sampled command was outstanding, with the class and owner that it got.
-  void add_sampled(const Slice& slice, LedgerClass kind, Owner owner);
+  /// Returns its weight as a model for unsampled time.
+  double add_sampled(const Slice& slice, LedgerClass kind, Owner owner);
   void add_duration(Owner owner, Draw draw, Nanos duration);
 
   /// `untimed` has one entry for each row.

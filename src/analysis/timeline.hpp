@@ -77,6 +77,7 @@ enum class Layer : std::uint8_t {
   transfer,
   unknown,
   profiler,
+  unflushed,  // dispatch that lasted until a wait began
   dispatch,
   completion,
   enqueue,

@@ -53,6 +53,7 @@ struct TrackedCommand {
   Command command;
   Owner owner = Owner::none;
   Draw draw;
+  std::uint64_t mark = 0;  // its number in the log of steps
   HostTime entry;
   HostTime exit;
   HostTime done = not_known;  // the host knew by then that it had ended

@@ -48,23 +48,8 @@ void WindowLog::add_pair(double extra_ns) {
 
 std::optional<Range> WindowLog::cost() const {
   if (extras_ns_.size() < fewest_pairs) return std::nullopt;
-  // Yuen's trimmed mean: a stall of the job falls into one window, and says nothing about timing.
-  std::vector<double> sorted = extras_ns_;
-  std::ranges::sort(sorted);
-  const std::size_t cut = sorted.size() / 5;
-  const std::size_t kept = sorted.size() - (2 * cut);
-  std::vector<Sample> winsorised;
-  double sum = 0;
-  for (std::size_t i = 0; i < sorted.size(); ++i) {
-    const std::size_t nearest = std::clamp(i, cut, cut + kept - 1);
-    winsorised.push_back({sorted[nearest]});
-    if (nearest == i) sum += sorted[i];
-  }
-  const auto kept_count = static_cast<double>(kept);
-  return Range::of(
-      {sum / kept_count,
-       mean_per_unit(winsorised).standard_error * static_cast<double>(sorted.size()) / kept_count,
-       kept_count - 1});
+  // A stall of the job falls into one window, and says nothing about timing.
+  return Range::of(trimmed_mean(extras_ns_));
 }
 
 }  // namespace clgap

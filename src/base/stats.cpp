@@ -72,6 +72,24 @@ Estimate mean_per_unit(std::span<const Sample> samples) {
   return {mean, std::sqrt(squares * count / (count - 1)) / units, count - 1};
 }
 
+Estimate trimmed_mean(std::vector<double> values) {
+  std::ranges::sort(values);
+  const std::size_t cut = values.size() / 5;
+  const std::size_t kept = values.size() - (2 * cut);
+  std::vector<Sample> winsorised;
+  double sum = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::size_t nearest = std::clamp(i, cut, cut + kept - 1);
+    winsorised.push_back({values[nearest]});
+    if (nearest == i) sum += values[i];
+  }
+  const auto kept_count = static_cast<double>(kept);
+  return {
+      sum / kept_count,
+      mean_per_unit(winsorised).standard_error * static_cast<double>(values.size()) / kept_count,
+      kept_count - 1};
+}
+
 double quantile(std::vector<double> values, double share) {
   std::ranges::sort(values);
   const double position = share * static_cast<double>(values.size() - 1);

@@ -29,6 +29,9 @@ struct Sample {
 /// The total per unit over all samples.
 Estimate mean_per_unit(std::span<const Sample> samples);
 
+/// The mean without the highest and lowest fifth, with Yuen's error. `values` must not be empty.
+Estimate trimmed_mean(std::vector<double> values);
+
 /// The value below which `share` of `values` lie. `values` must not be empty.
 double quantile(std::vector<double> values, double share);
 inline double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,6 +26,16 @@ std::size_t display_width(std::string_view text);
 
 /// Printable `text` cut to `width` columns, with "..." where it was cut.
 std::string shortened(std::string_view text, std::size_t width);
+
+/// What follows the last slash.
+inline std::string_view base_name(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
+/// "job.cpp:42"
+inline std::string line_text(std::string_view file, std::uint64_t line) {
+  return std::string(base_name(file)) + ":" + std::to_string(line);
+}
 
 /// "a", "a and b", "a, b and c".
 std::string listed(const std::vector<std::string>& items, std::string_view last_word = "and");

@@ -12,6 +12,9 @@ using Nanos = std::chrono::nanoseconds;
 /// An instant on the host's monotonic clock.
 using HostTime = std::chrono::time_point<std::chrono::steady_clock, Nanos>;
 
+/// Well within what 64 bits of nanoseconds hold.
+inline constexpr Nanos longest_job = std::chrono::years(50);
+
 inline HostTime host_now() { return std::chrono::steady_clock::now(); }
 
 /// CPU time of all threads of this process, the driver's included.

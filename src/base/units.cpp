@@ -11,6 +11,7 @@
 #include <string>
 
 #include "base/error.hpp"
+#include "base/format.hpp"
 #include "base/text.hpp"
 
 namespace clgap {
@@ -166,6 +167,13 @@ std::size_t parse_choice(std::string_view text, std::span<const std::string_view
         fmt::format("{} is not known. {}", in_quotes(trimmed(text)), suggestion(text, choices)));
   }
   return static_cast<std::size_t>(found - choices.begin());
+}
+
+std::uint64_t parse_iterations(std::string_view text) {
+  const std::uint64_t count = parse_count(text);
+  if (count == 0 || count > most_iterations)
+    throw InputError("give 1 to " + format_count(most_iterations) + ".");
+  return count;
 }
 
 double parse_percent(std::string_view text) {

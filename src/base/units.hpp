@@ -23,6 +23,11 @@ std::uint64_t parse_bytes(std::string_view text);
 /// "400000", "4e5", "400,000", "400k".
 std::uint64_t parse_count(std::string_view text);
 
+inline constexpr std::uint64_t most_iterations = 1'000'000'000'000;
+
+/// A count from 1 to `most_iterations`.
+std::uint64_t parse_iterations(std::string_view text);
+
 /// "5%" or "5", returned as 0.05. A bare number below 1 is refused: it could mean either.
 double parse_percent(std::string_view text);
 

@@ -25,8 +25,6 @@ constexpr Nanos slow_period = 500ms;
 /// A full run is measured in this many parts, whose spread gives an interrupted one its interval.
 constexpr std::uint64_t full_run_parts = 4096;
 constexpr std::uint64_t most_rounds = 1000;
-/// Well within what 64 bits of nanoseconds hold.
-constexpr Nanos longest_job = std::chrono::years(50);
 
 /// A first measure of one blocking iteration, to plan with.
 Nanos first_period(const Workload& workload) {

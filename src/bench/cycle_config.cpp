@@ -7,13 +7,13 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "embedded/default_cycle.hpp"
 
 namespace clgap {
 namespace {
 
 constexpr std::size_t longest_name = 256;
-constexpr Nanos longest_step = std::chrono::minutes(1);
 
 /// The keys that a step of each kind takes, beside its own and those of every step.
 std::vector<std::string_view> keys_of(StepKind kind) {
@@ -25,8 +25,8 @@ std::vector<std::string_view> keys_of(StepKind kind) {
     case StepKind::map: return {"access", "size"};
     case StepKind::spin: return {"buffer"};
     case StepKind::source: return {"kernel", "global", "local", "args", "options"};
-    case StepKind::marker:
-    case StepKind::host: break;
+    case StepKind::host: return {"flush"};
+    case StepKind::marker: break;
   }
   return {};
 }
@@ -85,12 +85,21 @@ std::vector<std::uint64_t> read_range(const ConfigValue& value) {
 
 Nanos read_step_time(const ConfigValue& value) {
   const Nanos duration = value.duration();
-  if (duration > longest_step) {
+  if (duration > CycleConfig::longest_step) {
     value.refuse(fmt::format("{} is over the limit of {} for one step. Use \"repeat\".",
                              format_duration(duration.count()),
-                             format_duration(longest_step.count())));
+                             format_duration(CycleConfig::longest_step.count())));
   }
   return duration;
+}
+
+StepWait read_wait(const ConfigValue& value, StepKind kind) {
+  if (!value.is_text()) return value.flag() ? StepWait::always : StepWait::when_blocking;
+  const auto wait = value.choice<StepWait>();
+  if (wait == StepWait::in_call && kind != StepKind::write && kind != StepKind::read) {
+    value.refuse("only a write or a read can wait in its call.");
+  }
+  return wait;
 }
 
 StepKind kind_of(const ConfigValue& value) {
@@ -122,9 +131,10 @@ StepKind kind_of(const ConfigValue& value) {
 class CycleReader {
  public:
   CycleConfig read(const ConfigValue& root, std::string default_name) {
-    root.allow_keys({"name", "iterations", "buffers", "steps", "options"});
+    root.allow_keys({"name", "iterations", "buffers", "steps", "options", "events"});
     config_.name = root.find("name") ? read_name(root.at("name")) : std::move(default_name);
-    config_.iterations = root.at("iterations").count(1, CycleConfig::most_iterations);
+    config_.iterations = root.at("iterations").count(1, most_iterations);
+    if (const auto events = root.find("events")) config_.events = events->choice<OwnEvents>();
     if (const auto options = root.find("options")) options_ = options->text();
     if (const auto buffers = root.find("buffers")) {
       for (const std::string& name : buffers->keys()) {
@@ -195,7 +205,8 @@ class CycleReader {
       default: read_transfer(value, subject, step);
     }
     if (const auto name = value.find("name")) step.name = read_name(*name);
-    if (const auto wait = value.find("wait")) step.wait = wait->flag();
+    if (const auto wait = value.find("wait")) step.wait = read_wait(*wait, step.kind);
+    if (const auto flush = value.find("flush")) step.flushes = flush->flag();
     return step;
   }
 

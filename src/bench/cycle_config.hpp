@@ -31,6 +31,14 @@ constexpr auto enum_names(StepKind /*tag*/) {
   return names("write", "read", "copy", "fill", "map", "spin", "source", "marker", "host");
 }
 
+/// When the loop waits for a step. A config spells the first two `false` and `true`.
+enum class StepWait : std::uint8_t { when_blocking, always, never, in_call };
+constexpr auto enum_names(StepWait /*tag*/) { return names("false", "true", "never", "in-call"); }
+
+/// The events that the job itself asks for, on every command.
+enum class OwnEvents : std::uint8_t { none, plain, profiled };
+constexpr auto enum_names(OwnEvents /*tag*/) { return names("none", "plain", "profiled"); }
+
 struct BufferArgument {
   std::size_t buffer;
 };
@@ -57,9 +65,13 @@ struct Step {
   Nanos duration{};                  // of a spin or host step
   Scalar value;                      // of a fill
   bool maps_for_writing = false;
-  bool wait = false;
+  StepWait wait = StepWait::when_blocking;
+  bool flushes = true;  // before a host step
   KernelSpec kernel;
 
+  [[nodiscard]] bool touches_device_only() const {
+    return kind == StepKind::copy || kind == StepKind::fill;
+  }
   [[nodiscard]] bool loads() const {
     return kind == StepKind::write || (kind == StepKind::map && maps_for_writing);
   }
@@ -70,10 +82,11 @@ struct Step {
 
 struct CycleConfig {
   static constexpr std::size_t most_steps = 100'000;
-  static constexpr std::uint64_t most_iterations = 1'000'000'000'000;
+  static constexpr Nanos longest_step = std::chrono::minutes(1);
 
   std::string name;
   std::uint64_t iterations = 0;
+  OwnEvents events = OwnEvents::none;
   std::vector<BufferSpec> buffers;
   std::vector<Step> steps;
   std::vector<std::size_t> order;  // one iteration, as indices of `steps`, repeats written out

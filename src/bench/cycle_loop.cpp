@@ -50,13 +50,15 @@ void work_on_host(Nanos duration) {
 
 }  // namespace
 
-CycleLoop::CycleLoop(const Workload& workload, const Variant& variant, Probe* probe)
+CycleLoop::CycleLoop(const Workload& workload, const Variant& variant, Probe* probe,
+                     const CycleConfig* script)
     : workload_(&workload),
+      script_(script != nullptr ? script : &workload.config()),
       variant_(variant),
       probe_(probe),
       pipelined_(variant.wait == WaitStyle::pipelined),
       last_uses_(pipelined_ ? workload.config().buffers.size() * pipeline_depth : 0) {
-  for (const Step& step : workload.config().steps) {
+  for (const Step& step : script_->steps) {
     names_.push_back(probe != nullptr ? probe->name(step.name) : NameId{});
   }
 }
@@ -66,12 +68,12 @@ std::uint64_t CycleLoop::run(std::uint64_t count) {
   try {
     while (done < count && (kept_stores_ || done == 0 || !interrupted())) {
       run_iteration();
-      if (++done % variant_.batch == 0 && !pipelined_) wait_for_all();
+      if (++done % variant_.batch == 0 && variant_.wait == WaitStyle::batched) wait_for_all();
     }
     wait_for_all();
   } catch (const cl::Error& error) {
-    give_up(fmt::format("at the step {}, {}", in_quotes(workload_->config().steps[step_].name),
-                        describe(error)));
+    give_up(
+        fmt::format("at the step {}, {}", in_quotes(script_->steps[step_].name), describe(error)));
   }
   return done;
 }
@@ -81,7 +83,7 @@ void CycleLoop::run_and_keep(std::uint64_t count, std::span<std::byte> stores) {
   run(count);
   kept_stores_.reset();
   // The caller frees `stores`. Rusticl's clFinish waits only if something is still unflushed.
-  const cl::CommandQueue& queue = workload_->queue(probe_ != nullptr, 0);
+  const cl::CommandQueue& queue = queue_of(0);
   queue.enqueueMarkerWithWaitList();
   queue.finish();
 }
@@ -89,7 +91,7 @@ void CycleLoop::run_and_keep(std::uint64_t count, std::span<std::byte> stores) {
 void CycleLoop::give_up(const std::string& cause) {
   // Nothing may still write to host memory once the caller unwinds.
   for (std::size_t lane = 0; lane < (pipelined_ ? pipeline_depth : 1); ++lane) {
-    clFinish(workload_->queue(probe_ != nullptr, lane)());
+    clFinish(queue_of(lane)());
   }
   if (probe_ != nullptr) probe_->harvest();
   throw DriverError(probe_ != nullptr ? probe_->failure().value_or(cause) : cause);
@@ -97,7 +99,7 @@ void CycleLoop::give_up(const std::string& cause) {
 
 void CycleLoop::run_iteration() {
   if (pipelined_) wait_for(in_flight_.at(set_of(iteration_)));
-  for (const std::size_t index : workload_->config().order) run_step(index);
+  for (const std::size_t index : script_->order) run_step(index);
   if (pipelined_) flush();
   ++iteration_;
 }
@@ -124,8 +126,8 @@ CycleLoop::Issued& CycleLoop::last_use(std::size_t buffer) {
 }
 
 template <class Enqueue>
-void CycleLoop::issue(Function function, CommandType type, Enqueue enqueue) {
-  const Step& step = workload_->config().steps[step_];
+void CycleLoop::issue(Function function, CommandType type, Enqueue enqueue, bool blocking) {
+  const Step& step = script_->steps[step_];
   Issued issued{.lane = pipelined_ ? pipeline_lane(step) : 0};
   wait_list_.clear();
   wait_ids_.clear();
@@ -139,8 +141,9 @@ void CycleLoop::issue(Function function, CommandType type, Enqueue enqueue) {
       wait_ids_.push_back(before.id);
     }
   }
-  const cl::CommandQueue& queue = workload_->queue(probe_ != nullptr, issued.lane);
-  cl::Event* event = pipelined_ || probe_ != nullptr ? &issued.event : nullptr;
+  const cl::CommandQueue& queue = queue_of(issued.lane);
+  const bool own_event = probe_ == nullptr && script_->events != OwnEvents::none;
+  cl::Event* event = pipelined_ || probe_ != nullptr || own_event ? &issued.event : nullptr;
   const HostTime entry =
       attempt(function, [&] { enqueue(queue, wait_list_.empty() ? nullptr : &wait_list_, event); });
   if (probe_ != nullptr) {
@@ -149,10 +152,15 @@ void CycleLoop::issue(Function function, CommandType type, Enqueue enqueue) {
                           .bytes = type == CommandType::unmap ? 0 : step.bytes,
                           .type = type,
                           .timed = true,
-                          .blocking = type == CommandType::map};
+                          .blocking = blocking || type == CommandType::map,
+                          .mapped = variant_.memory == MemoryKind::pinned &&
+                                    (type == CommandType::write || type == CommandType::read)};
     issued.id = probe_->enqueued(function, entry, command,
                                  pipelined_ ? issued.event : std::move(issued.event), wait_ids_);
   }
+  if (own_event)
+    in_flight_.at(set_of(iteration_))
+        .own_events.push_back(pipelined_ ? issued.event : std::move(issued.event));
   unflushed_lane_ = issued.lane;
   outstanding_ = true;
   if (!pipelined_) return;
@@ -188,26 +196,40 @@ void CycleLoop::run_map(const Step& step, const cl::Buffer& buffer) {
         });
 }
 
+void CycleLoop::run_transfer(const Step& step, const cl::Buffer& buffer) {
+  const bool blocks = step.wait == StepWait::in_call && variant_.wait == WaitStyle::blocking;
+  const cl_bool blocking = blocks ? CL_TRUE : CL_FALSE;
+  if (step.loads()) {
+    issue(
+        Function::write, CommandType::write,
+        [&](const auto& queue, auto after, auto event) {
+          const auto input = workload_->input(variant_.memory, step.buffers[0], iteration_);
+          queue.enqueueWriteBuffer(buffer, blocking, 0, step.bytes, input.data(), after, event);
+        },
+        blocks);
+    return;
+  }
+  issue(
+      Function::read, CommandType::read,
+      [&](const auto& queue, auto after, auto event) {
+        queue.enqueueReadBuffer(buffer, blocking, 0, step.bytes, place_for_store(step).data(),
+                                after, event);
+      },
+      blocks);
+  // Unlike a write, which may return once the driver has a copy, this has waited for all.
+  if (blocks) settle();
+}
+
 void CycleLoop::run_step(std::size_t index) {
   step_ = index;
-  const Step& step = workload_->config().steps[index];
+  const Step& step = script_->steps[index];
   const BufferSet& set = workload_->set(set_of(iteration_));
   const auto buffer = [&](std::size_t position) -> const cl::Buffer& {
     return set.buffers[step.buffers[position]];
   };
   switch (step.kind) {
     case StepKind::write:
-      issue(Function::write, CommandType::write, [&](const auto& queue, auto after, auto event) {
-        const auto input = workload_->input(variant_.memory, step.buffers[0], iteration_);
-        queue.enqueueWriteBuffer(buffer(0), CL_FALSE, 0, step.bytes, input.data(), after, event);
-      });
-      break;
-    case StepKind::read:
-      issue(Function::read, CommandType::read, [&](const auto& queue, auto after, auto event) {
-        queue.enqueueReadBuffer(buffer(0), CL_FALSE, 0, step.bytes, place_for_store(step).data(),
-                                after, event);
-      });
-      break;
+    case StepKind::read: run_transfer(step, buffer(0)); break;
     case StepKind::copy:
       issue(Function::copy, CommandType::copy, [&](const auto& queue, auto after, auto event) {
         queue.enqueueCopyBuffer(buffer(0), buffer(1), 0, 0, step.bytes, after, event);
@@ -234,16 +256,18 @@ void CycleLoop::run_step(std::size_t index) {
       break;
     case StepKind::map: run_map(step, buffer(0)); break;
     case StepKind::host:
-      flush();
+      if (step.flushes || pipelined_) flush();
       work_on_host(step.duration);
       break;
   }
-  if (step.wait || variant_.wait == WaitStyle::blocking) wait_for_all();
+  if (step.wait == StepWait::always ||
+      (step.wait == StepWait::when_blocking && variant_.wait == WaitStyle::blocking))
+    wait_for_all();
 }
 
 void CycleLoop::flush() {
   if (!unflushed_lane_) return;
-  const cl::CommandQueue& queue = workload_->queue(probe_ != nullptr, *unflushed_lane_);
+  const cl::CommandQueue& queue = queue_of(*unflushed_lane_);
   const HostTime entry = attempt(Function::flush, [&] { queue.flush(); });
   if (probe_ != nullptr) probe_->called(Function::flush, entry);
   unflushed_lane_.reset();
@@ -260,6 +284,7 @@ void CycleLoop::wait_for(InFlight& flight) {
   if (wait_list_.empty()) return;
   const HostTime entry =
       attempt(Function::wait_for_events, [&] { cl::Event::waitForEvents(wait_list_); });
+  release_own_events(flight.own_events);
   if (probe_ == nullptr) return;
   probe_->called(Function::wait_for_events, entry, std::nullopt, wait_ids_);
   probe_->harvest(flight.end);
@@ -275,11 +300,28 @@ void CycleLoop::wait_for_all() {
     }
     std::ranges::fill(last_uses_, Issued{});
   } else {
-    const cl::CommandQueue& queue = workload_->queue(probe_ != nullptr, 0);
+    const cl::CommandQueue& queue = queue_of(0);
     const HostTime entry = attempt(Function::finish, [&] { queue.finish(); });
     if (probe_ != nullptr) probe_->called(Function::finish, entry, QueueId{});
-    unflushed_lane_.reset();
   }
+  settle();
+}
+
+void CycleLoop::release_own_events(std::vector<cl::Event>& events) const {
+  for (std::size_t i = 0; script_->events == OwnEvents::profiled && i < events.size(); ++i) {
+    // The C call, because CLHPP would throw on a driver that does not profile.
+    for (const cl_profiling_info stamp :
+         std::array<cl_profiling_info, 2>{CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END}) {
+      cl_ulong time = 0;
+      clGetEventProfilingInfo(events[i](), stamp, sizeof time, &time, nullptr);
+    }
+  }
+  events.clear();
+}
+
+void CycleLoop::settle() {
+  release_own_events(in_flight_[0].own_events);
+  unflushed_lane_.reset();
   outstanding_ = false;
   if (probe_ == nullptr) return;
   probe_->harvest();

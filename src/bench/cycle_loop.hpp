@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "bench/probe.hpp"
@@ -21,7 +22,10 @@ class CycleLoop {
  public:
   /// With a `probe`, the loop is profiled; without one it reads no clock and asks for no event that
   /// it does not need.
-  CycleLoop(const Workload& workload, const Variant& variant, Probe* probe);
+  /// A `script` stands in for the workload's config, whose commands it must have at the same
+  /// positions.
+  CycleLoop(const Workload& workload, const Variant& variant, Probe* probe,
+            const CycleConfig* script = nullptr);
 
   /// Runs `count` iterations, or fewer after an interrupt, and waits for them. Returns how many.
   /// A driver's error leaves as a DriverError that names the step.
@@ -49,23 +53,32 @@ class CycleLoop {
   struct InFlight {
     std::array<Issued, pipeline_depth> last;
     CommandId end{};
+    std::vector<cl::Event> own_events;
   };
 
   void run_iteration();
   void run_step(std::size_t index);
   void run_map(const Step& step, const cl::Buffer& buffer);
   template <class Enqueue>
-  void issue(Function function, CommandType type, Enqueue enqueue);
+  void issue(Function function, CommandType type, Enqueue enqueue, bool blocking = false);
   template <class Invoke>
   HostTime attempt(Function function, Invoke invoke);
   Issued& last_use(std::size_t buffer);
   std::span<std::byte> place_for_store(const Step& step);
+  [[nodiscard]] const cl::CommandQueue& queue_of(std::size_t lane) const {
+    return workload_->queue(probe_ != nullptr || script_->events == OwnEvents::profiled, lane);
+  }
+  void run_transfer(const Step& step, const cl::Buffer& buffer);
+  /// Does what follows a wait for everything.
+  void settle();
+  void release_own_events(std::vector<cl::Event>& events) const;
   void flush();
   void wait_for(InFlight& flight);
   void wait_for_all();
   [[noreturn]] void give_up(const std::string& cause);
 
   const Workload* workload_;
+  const CycleConfig* script_;
   Variant variant_;
   Probe* probe_;
   bool pipelined_;

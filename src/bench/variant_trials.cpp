@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "advice/findings.hpp"
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
 
@@ -12,11 +13,17 @@ std::size_t queues_of(const Variant& variant) {
   return variant.wait == WaitStyle::pipelined ? pipeline_depth : 1;
 }
 
+/// The config says what an iteration is. The analysis may see a shorter one, or none in a short
+/// run.
 Loop loop_of(const CycleConfig& config, const Run& run, std::uint64_t iterations) {
   const auto each = [&](std::int64_t total_ns) {
     return round_ns(static_cast<double>(total_ns) / static_cast<double>(iterations));
   };
-  Loop loop{.iterations = iterations, .period_ns = each(run.wall_ns)};
+  const bool agrees = !run.loops.empty() && run.loops[0].iterations == iterations &&
+                      run.loops[0].steps.size() == config.commands_per_iteration();
+  Loop loop = agrees ? run.loops[0] : Loop{.iterations = iterations, .total_ns = run.wall_ns};
+  loop.period_ns = each(run.wall_ns);
+  loop.steps.clear();
   for (const std::size_t index : config.order) {
     const Step& step = config.steps[index];
     if (step.kind != StepKind::host) loop.steps.push_back(step.name);
@@ -92,7 +99,13 @@ std::optional<VariantTime> VariantTrials::unprofiled_time() const {
 
 Run VariantTrials::finish(bool complete) {
   Run run = probe_.finish(complete);
-  if (profiled_.iterations > 0) run.loop = loop_of(workload_->config(), run, profiled_.iterations);
+  const std::optional<ProfilingCost> cost = outcome(run, 0).profiling_cost;
+  const bool shown = cost && cost->per_command.low_ns > 0;
+  diagnose(run, shown ? round_ns(static_cast<double>(cost->per_command.value_ns) *
+                                 static_cast<double>(command_count(run)))
+                      : 0);
+  if (profiled_.iterations > 0)
+    run.loops = {loop_of(workload_->config(), run, profiled_.iterations)};
   return run;
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
@@ -119,6 +120,21 @@ void Workload::calibrate() {
   }
 }
 
+void Workload::recalibrate() {
+  warnings_.clear();
+  calibrate();
+  for (BufferSet& set : sets_) bind_spins(set);
+}
+
+void Workload::bind_spins(BufferSet& set) const {
+  for (std::size_t i = 0; i < config_->steps.size(); ++i) {
+    const Step& step = config_->steps[i];
+    if (step.kind != StepKind::spin || !spinner_) continue;
+    const cl::Buffer& buffer = step.buffers.empty() ? spare_word_ : set.buffers[step.buffers[0]];
+    set.kernels[i] = spinner_->make_kernel(buffer, trips_[i], salt_of(i));
+  }
+}
+
 void Workload::add_set() {
   BufferSet set;
   for (std::size_t i = 0; i < config_->buffers.size(); ++i) {
@@ -130,11 +146,8 @@ void Workload::add_set() {
   for (std::size_t i = 0; i < config_->steps.size(); ++i) {
     const Step& step = config_->steps[i];
     if (step.kind == StepKind::source) set.kernels[i] = user_kernels_.make(step, set.buffers);
-    if (step.kind == StepKind::spin && spinner_) {
-      const cl::Buffer& buffer = step.buffers.empty() ? spare_word_ : set.buffers[step.buffers[0]];
-      set.kernels[i] = spinner_->make_kernel(buffer, trips_[i], salt_of(i));
-    }
   }
+  bind_spins(set);
   sets_.push_back(std::move(set));
 }
 

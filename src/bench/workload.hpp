@@ -35,6 +35,8 @@ class Workload {
 
   /// Makes what `variant` needs, or returns why it cannot run.
   std::optional<std::string> prepare(const Variant& variant);
+  /// Follows a change in the durations of the config's spin steps.
+  void recalibrate();
   /// Gives every device buffer its first content again.
   void reset_buffers();
 
@@ -70,6 +72,7 @@ class Workload {
   void check_fit() const;
   [[nodiscard]] std::uint64_t device_bytes(std::size_t sets) const;
   void calibrate();
+  void bind_spins(BufferSet& set) const;
   void add_set();
   void add_host_side(MemoryKind memory);
   void warn_of_shared_buffers();

@@ -68,11 +68,13 @@ constexpr int status_of(ExitStatus status) { return static_cast<int>(status); }
 
 inline constexpr int wrapper_failure = 125;
 
+Command compare_command();
 Command cycle_command();
 Command devices_command();
 Command floor_command();
 Command record_command();
 Command report_command();
+Command whatif_command();
 
 /// Parses the command line and runs the command that it names.
 int dispatch(const std::vector<Command>& commands, const std::vector<std::string>& words);

@@ -1,5 +1,3 @@
-#include "bench/cycle.hpp"
-
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "bench/cycle.hpp"
 #include "cli/command.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress_line.hpp"
@@ -16,14 +15,6 @@
 
 namespace clgap::cli {
 namespace {
-
-std::uint64_t parse_iterations(std::string_view text) {
-  const std::uint64_t count = parse_count(text);
-  if (count == 0 || count > CycleConfig::most_iterations) {
-    throw InputError("give 1 to " + format_count(CycleConfig::most_iterations) + ".");
-  }
-  return count;
-}
 
 bool parse_fail_on(std::string_view text) {
   if (text != "overhead") throw InputError(in_quotes(text) + " is no check. Give \"overhead\".");

@@ -33,6 +33,20 @@ Option device_option() {
   return {"--device", "WHICH", "An index, a type or part of a name (default: the first GPU)"};
 }
 
+OutputFile output_beside(const std::string& option, const std::string& path,
+                         const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    if (input != path && !std::filesystem::equivalent(input, path, absent)) continue;
+    throw InputError(option + " would replace " + in_quotes(input) + ". Choose another path.");
+  }
+  if (is_trace_start(start_of_file(path))) {
+    throw InputError(option + " would replace the trace " + in_quotes(path) +
+                     ". Choose another path.");
+  }
+  return OutputFile(path);
+}
+
 Outputs::Outputs(const Arguments& arguments, const std::vector<std::string>& inputs,
                  int text_descriptor)
     : details_(arguments.has("--details")), text_descriptor_(text_descriptor) {
@@ -40,15 +54,7 @@ Outputs::Outputs(const Arguments& arguments, const std::vector<std::string>& inp
   if (!path) return;
   // Like its trace, the report of each rank needs a name of its own.
   if (text_descriptor != STDOUT_FILENO) path = expand_name(*path);
-  for (const std::string& input : inputs) {
-    std::error_code absent;
-    if (input != *path && !std::filesystem::equivalent(input, *path, absent)) continue;
-    throw InputError("--json would replace " + in_quotes(input) + ". Choose another path.");
-  }
-  if (is_trace_start(start_of_file(*path)))
-    throw InputError("--json would replace the trace " + in_quotes(*path) +
-                     ". Choose another path.");
-  json_.emplace(*path);
+  json_ = output_beside("--json", *path, inputs);
   // What a driver or a kernel's printf writes must not get into the JSON.
   if (json_->is_standard_output() && text_descriptor == STDOUT_FILENO)
     dup2(STDERR_FILENO, STDOUT_FILENO);

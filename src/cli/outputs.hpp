@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "analysis/result.hpp"
@@ -15,6 +16,10 @@ namespace clgap::cli {
 std::vector<Option> with_output_options(std::vector<Option> options);
 
 Option device_option();
+
+/// The file that `option` names, unless that is a trace or one of `inputs`.
+OutputFile output_beside(const std::string& option, const std::string& path,
+                         const std::vector<std::string>& inputs);
 
 /// Where a result goes. Construct it before the work: it refuses paths that cannot be written.
 class Outputs {

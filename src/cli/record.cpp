@@ -28,6 +28,7 @@ JobSettings settings_from(const Arguments& arguments) {
       arguments.parsed("--inject", parse_word<Injection>).value_or(settings.injection);
   settings.budget_ratio =
       arguments.parsed("--budget", parse_percent).value_or(settings.budget_ratio);
+  settings.sites = !arguments.has("--no-sites");
   if (settings.budget_ratio <= 0)
     throw InputError("--budget must be above 0%. To time nothing, give --timing off.");
   return settings;
@@ -130,6 +131,7 @@ Command record_command() {
       {"--budget", "PERCENT", "What auto may cost (default: 1%)"},
       {"--max-detail", "SIZE", "Past this size the trace holds only summaries (default: 1 GiB)"},
       {"--inject", "both|layer|loader", "How the recorder gets into the program (default: both)"},
+      {"--no-sites", "", "Do not look at the program's stack to name the lines that call OpenCL"},
       {"--no-calibration", "",
        "Do not use the device after the job, to measure the cost of timing"},
   });

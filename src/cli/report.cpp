@@ -2,36 +2,17 @@
 
 #include <algorithm>
 
+#include "advice/projection.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "cli/command.hpp"
 #include "cli/outputs.hpp"
+#include "cli/saved_results.hpp"
 #include "cli/trace_analysis.hpp"
-#include "report/json_reader.hpp"
 
 namespace clgap::cli {
 namespace {
-
-constexpr std::uint64_t most_report_bytes = 256U << 20U;
-
-/// A pipe is taken to be a trace.
-bool is_json(const std::string& file) {
-  const std::string start = start_of_file(file);
-  std::string_view text = start;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  return trimmed(text).starts_with('{');
-}
-
-Result saved_report(const std::string& file) {
-  const std::string text = read_file(file, most_report_bytes);
-  try {
-    return read_json(text);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{} is not a trace, and cannot be read as a report: {}",
-                                 in_quotes(file), error.what()));
-  }
-}
 
 AnalyserOptions window_from(const Arguments& arguments) {
   const auto parse = [](std::string_view text) {
@@ -44,7 +25,20 @@ AnalyserOptions window_from(const Arguments& arguments) {
   return options;
 }
 
+void project_runs(Result& result, std::optional<std::uint64_t> iterations) {
+  if (!iterations) return;
+  if (!std::holds_alternative<RecordingResult>(result.detail)) {
+    throw InputError("--iterations projects a recording, and this report is of another kind.");
+  }
+  for (Run& run : result.runs) project(run, *iterations);
+  if (std::ranges::none_of(result.runs, [](const Run& it) { return it.projection.has_value(); })) {
+    result.warnings.emplace_back("No loop was found, so --iterations has nothing to project.");
+  }
+}
+
 int run(const Arguments& arguments) {
+  const std::optional<std::uint64_t> iterations =
+      arguments.parsed("--iterations", parse_iterations);
   const std::vector<std::string> files = arguments.all("TRACE");
   const AnalyserOptions options = window_from(arguments);
   const Outputs outputs(arguments, files);
@@ -54,10 +48,13 @@ int run(const Arguments& arguments) {
           in_quotes(*report) +
           " is a saved report, which can only be printed alone and whole. Give its trace.");
     }
-    outputs.emit(saved_report(*report));
+    Result result = saved_report(*report);
+    project_runs(result, iterations);
+    outputs.emit(result);
     return status_of(ExitStatus::done);
   }
   Result result = analyse_traces(files, options);
+  project_runs(result, iterations);
   const bool empty =
       std::ranges::all_of(result.runs, [](const Run& it) { return it.wall_ns == 0; });
   if (options.from && !result.runs.empty() && empty && result.warnings.empty()) {
@@ -78,7 +75,8 @@ Command report_command() {
                 .many = true,
                 .required = true},
                {"--from", "T", "Leave out what came before this time of each run, such as 90s"},
-               {"--to", "T", "Leave out what came after this time"}}),
+               {"--to", "T", "Leave out what came after this time"},
+               {"--iterations", "N", "Project each run to this many iterations of its loop"}}),
           run};
 }
 

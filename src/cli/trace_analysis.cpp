@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "advice/findings.hpp"
 #include "analysis/recording_cost.hpp"
 #include "analysis/run_difference.hpp"
 #include "base/error.hpp"
@@ -136,6 +137,7 @@ void analyse_trace(const std::string& file, const AnalyserOptions& options, Resu
 void complete_recording(Result& result) {
   auto& recording = std::get<RecordingResult>(result.detail);
   std::ranges::stable_sort(result.runs, {}, &Run::rank);
+  for (Run& run : result.runs) diagnose(run);
   summarise_recording(result.runs, recording);
   if (result.runs.empty() && result.warnings.empty() && recording.skipped.empty()) {
     result.warnings.emplace_back(

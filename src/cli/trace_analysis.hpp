@@ -11,7 +11,7 @@ namespace clgap::cli {
 /// Analyses the traces, in one pass over each.
 Result analyse_traces(const std::vector<std::string>& files, const AnalyserOptions& options);
 
-/// Orders a recording's runs by rank, and adds what is said of them as a whole.
+/// Orders a recording's runs by rank, diagnoses them, and adds what is said of them as a whole.
 void complete_recording(Result& result);
 
 }  // namespace clgap::cli

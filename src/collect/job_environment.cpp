@@ -67,6 +67,7 @@ std::vector<std::string> job_environment(const fs::path& spool, const JobSetting
   const bool loader = settings.injection != Injection::layer;
   std::map<std::string, std::string> changes{
       {wire::spool_variable, spool},
+      {wire::sites_variable, settings.sites ? "" : "off"},
       {wire::timing_variable, std::string(name_of(settings.timing))},
       {wire::budget_variable, std::to_string(std::llround(settings.budget_ratio * 1e6))},
       {"OPENCL_LAYERS", with_first("OPENCL_LAYERS", layer ? recorder : "")},

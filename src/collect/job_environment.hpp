@@ -17,6 +17,7 @@ struct JobSettings {
   TimingMode timing = TimingMode::automatic;
   double budget_ratio = 0.01;
   Injection injection = Injection::both;
+  bool sites = true;
 };
 
 /// The folder of the recorder library, which lies beside this program's.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <tuple>
+#include <utility>
 
 #include "base/files.hpp"
 
@@ -17,7 +18,9 @@ constexpr std::size_t chunks_per_step = 32;
 
 bool holds_records(ChunkUse use) { return use == ChunkUse::writing || use == ChunkUse::full; }
 
-bool has_entry(wire::Kind kind) { return kind <= wire::Kind::object || kind == wire::Kind::work; }
+bool has_entry(wire::Kind kind) {
+  return kind <= wire::Kind::object || kind == wire::Kind::work || kind >= wire::Kind::stack;
+}
 
 }  // namespace
 
@@ -164,6 +167,7 @@ std::size_t PoolDrain::drain() {
     }
     if (step >= steps.size()) break;
   }
+  translator_.send_site_names(false);
   return busy_chunks;
 }
 
@@ -201,6 +205,7 @@ void PoolDrain::finish(bool complete, std::optional<std::int32_t> signal) {
     ended.unfinished_call = translator_.function_name(function);
   }
   translator_.send_holdings(ended.at);
+  translator_.send_site_names(true);
   sink_->consume(ended);
 }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/text.hpp"
+#include "collect/wire_text.hpp"
 
 namespace clgap {
 namespace {
@@ -21,6 +22,8 @@ constexpr std::size_t most_devices = 256;
 static_assert(index_of(wire::Work::other) == index_of(CommandType::other) &&
               index_of(wire::Work::map) == index_of(CommandType::map));
 
+static_assert(wire::most_repeats_apart == most_repeats_apart);
+
 bool is_function(Function function) { return index_of(function) < wire::entry_points.size(); }
 
 CallRole role_of(Function function) {
@@ -31,10 +34,6 @@ CallRole role_of(Function function) {
     case wire::Role::build: return CallRole::build;
     default: return CallRole::api;
   }
-}
-
-std::string text_of(const wire::Text& text) {
-  return {text.data(), strnlen(text.data(), text.size())};
 }
 
 std::string tidy_text_of(const wire::Text& text) { return std::string(trimmed(text_of(text))); }
@@ -69,6 +68,9 @@ bool RecordTranslator::take(ThreadId thread, std::span<const std::byte> bytes) {
     case device: return take<wire::DeviceRecord>(thread, record);
     case queue: return take<wire::QueueRecord>(thread, record);
     case unseen: return take<wire::UnseenRecord>(thread, record);
+    case module: return take<wire::ModuleRecord>(thread, record);
+    case stack: return take<wire::StackRecord>(thread, record);
+    case line: return take<wire::LineRecord>(thread, record);
   }
   return false;
 }
@@ -191,7 +193,8 @@ bool RecordTranslator::on(ThreadId thread, const wire::CommandRecord& record,
                   .sampled = has(timed) && !has(forced),
                   .own_profiling = has(own_profiling),
                   .idle_profiling = has(idle_profiling),
-                  .own_event = has(gave_event)};
+                  .own_event = has(gave_event),
+                  .mapped = has(mapped)};
   remember({record.serial, CommandId{command_count_++}, blocker, has(timed)});
   if (has(gave_event)) holdings_.gain_events(1);
   sink_->consume(call_);
@@ -228,6 +231,32 @@ bool RecordTranslator::on(ThreadId thread, const wire::ObjectRecord& record,
   if ((record.head.flags & wire::ObjectRecord::no_call) != 0) return true;
   begin_call(thread, record.head, record.entry);
   sink_->consume(call_);
+  return true;
+}
+
+void RecordTranslator::send_site(SiteSeen seen, std::optional<SiteId> site, std::uint64_t entry,
+                                 std::uint64_t exit) {
+  seen.at = scale_->time(entry);
+  seen.site = site.value_or(SiteId{});
+  if (site) sink_->consume(seen);
+  sink_->consume(ProfilerWork{seen.at, std::max(seen.at, scale_->time(exit))});
+}
+
+bool RecordTranslator::on(ThreadId thread, const wire::StackRecord& record,
+                          std::span<const std::byte> tail) {
+  using enum SiteSeen::Source;
+  const bool in_python = (record.head.flags & wire::StackRecord::in_python) != 0;
+  send_site({.thread = thread, .source = in_python ? native_in_python : native},
+            sites_.of_stack(tail), record.entry, record.head.stamp);
+  return true;
+}
+
+bool RecordTranslator::on(ThreadId thread, const wire::LineRecord& record,
+                          std::span<const std::byte> /*tail*/) {
+  using enum SiteSeen::Source;
+  const bool late = (record.head.flags & wire::LineRecord::late) != 0;
+  send_site({.thread = thread, .source = late ? later_python : python}, sites_.of_line(record),
+            record.entry, record.head.stamp);
   return true;
 }
 

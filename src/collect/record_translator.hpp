@@ -6,10 +6,12 @@
 #include <optional>
 #include <set>
 #include <span>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "collect/holdings_tracker.hpp"
+#include "collect/site_namer.hpp"
 #include "collect/stamp_scale.hpp"
 #include "trace/events.hpp"
 #include "wire/records.hpp"
@@ -29,6 +31,8 @@ class RecordTranslator {
   void send_calls(ThreadId thread, wire::Function function, HostTime entry, HostTime exit,
                   std::uint32_t count);
   void send_holdings(HostTime now);
+  /// Sends the names of the sites that have been looked up; with `all`, it waits for the rest.
+  void send_site_names(bool all) { sites_.send_names(*sink_, all); }
   NameId function_name(wire::Function function);
 
  private:
@@ -53,12 +57,17 @@ class RecordTranslator {
   const KnownCommand* find(wire::Serial serial);
   void remember(const KnownCommand& command);
   NameId add_name(std::string text);
+  void send_site(SiteSeen seen, std::optional<SiteId> site, std::uint64_t entry,
+                 std::uint64_t exit);
 
   bool on(ThreadId thread, const wire::CallRecord& record, std::span<const std::byte> tail);
   bool on(ThreadId thread, const wire::RepeatsRecord& record, std::span<const std::byte> tail);
   bool on(ThreadId thread, const wire::CommandRecord& record, std::span<const std::byte> tail);
   bool on(ThreadId thread, const wire::WaitRecord& record, std::span<const std::byte> tail);
   bool on(ThreadId thread, const wire::ObjectRecord& record, std::span<const std::byte> tail);
+  bool on(ThreadId thread, const wire::StackRecord& record, std::span<const std::byte> tail);
+  bool on(ThreadId thread, const wire::LineRecord& record, std::span<const std::byte> tail);
+  bool on(const wire::ModuleRecord& record) { return sites_.add_module(record); }
   bool on(const wire::EndedRecord& record);
   bool on(const wire::WorkRecord& record);
   bool on(const wire::WindowRecord& record);
@@ -71,6 +80,7 @@ class RecordTranslator {
   EventSink* sink_;
   Event call_ = Call{};  // kept, so that its list is not allocated again and again
   HoldingsTracker holdings_;
+  SiteNamer sites_;
   std::vector<std::optional<NameId>> names_ = std::vector<std::optional<NameId>>(wire::most_names);
   std::uint32_t name_count_ = 0;
   std::set<std::string> unseen_;

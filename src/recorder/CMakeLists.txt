@@ -16,7 +16,8 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/recorder.map CONTENT "${script}")
 # again under sanitizers.
 function(clgap_recorder_build target prefix sanitizers)
   set(sources enqueue event_hooks exports extensions harvest hook_table layer loader_search names
-              object_hooks pool_file process queue_hooks queues routing sampler writer)
+      native_stack object_hooks pool_file process python_line queue_hooks queues routing sampler sites
+      writer)
   list(TRANSFORM sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/recorder/\\0.cpp")
   add_library(${target} SHARED ${sources})
   target_link_libraries(${target} PRIVATE clgap_wire)
@@ -42,7 +43,8 @@ function(clgap_recorder_build target prefix sanitizers)
   else()
     # The job has its own C++ library, so this links against libc alone.
     target_link_options(${target} PRIVATE -nodefaultlibs LINKER:-z,defs,--as-needed)
-    target_link_libraries(${target} PRIVATE c gcc Threads::Threads ${CMAKE_DL_LIBS})
+    # The unwinder is a private copy, which shares no lock with the job's.
+    target_link_libraries(${target} PRIVATE gcc_eh c gcc Threads::Threads ${CMAKE_DL_LIBS})
   endif()
   # The names under which it stands in for a loader.
   foreach(name libOpenCL.so libOpenCL.so.1)

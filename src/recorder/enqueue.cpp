@@ -61,10 +61,11 @@ Enqueue::Enqueue(Thread& thread, const Request& request) : thread_(&thread), req
   if (held_ != nullptr) {
     flags_ = Record::timed;
     if (choice == Sampler::Choice::forced) flags_ |= Record::forced;
-    if (own_profiling) flags_ |= Record::own_profiling;
+
   } else if (queue_->set_profiling(false) && queue_->hidden.load(relaxed)) {
     flags_ = Record::idle_profiling;
   }
+  if (own_profiling && queue_->profiles.load(relaxed)) flags_ |= Record::own_profiling;
 }
 
 bool Enqueue::record(Stamp exit) {
@@ -80,6 +81,7 @@ bool Enqueue::record(Stamp exit) {
     exit = writer.now();
   }
   if (request.blocking) flags_ |= Record::blocking;
+  if (request.host != nullptr && process.mapped.holds(request.host)) flags_ |= Record::mapped;
   if (request.event != nullptr) flags_ |= Record::gave_event;
   if (wire::entry_point(request.function).traits.work == wire::Work::marker &&
       request.after.empty()) {
@@ -122,6 +124,7 @@ void Enqueue::finish(cl_int status) {
     if (held_ != nullptr) process.harvester.give_back(held_, held_);
   } else {
     const bool recorded = record(exit);
+    thread_->trail.follow(name_->id);
     if (request_->event != nullptr) process.events.put(*request_->event, serial_);
     if (request_->kernel != nullptr) process.sampler.saw_launch(held_ != nullptr, exit - entry_);
     if (held_ != nullptr) hold(recorded);

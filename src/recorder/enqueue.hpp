@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "recorder/process.hpp"
@@ -14,6 +15,7 @@ struct Request {
   std::uint64_t bytes = 0;
   const std::size_t* region = nullptr;
   cl_mem image = nullptr;
+  const void* host = nullptr;  // the memory of a write or a read
   std::span<const cl_event> after;
   cl_event* event = nullptr;
   bool can_be_timed = false;

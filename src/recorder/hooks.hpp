@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <tuple>
 
 #include "recorder/call_shape.hpp"
@@ -42,6 +43,28 @@ class TimedCall : Pinned {  // NOLINT(cppcoreguidelines-special-member-functions
   Stamp exit_ = 0;
 };
 
+/// Whether a report names the lines that call `function`.
+constexpr bool has_site(Function function) {
+  return wire::entry_point(function).traits.role != wire::Role::api ||
+         function == Function::clCreateKernel || function == Function::clCreateKernelsInProgram;
+}
+
+/// Captures a call's site when one is due. That is after the call, when the device has its work.
+template <Function F>
+class SiteScope : Pinned {  // NOLINT(cppcoreguidelines-special-member-functions)
+ public:
+  explicit SiteScope(Thread& thread) : thread_(&thread) {
+    if (thread.trail.calls_to_ask > 0) [[unlikely]]
+      thread.process->sites.capture_late(thread.trail, thread.writer);
+  }
+  ~SiteScope() {
+    if constexpr (has_site(F)) thread_->process->sites.visit(F, thread_->trail, thread_->writer);
+  }
+
+ private:
+  Thread* thread_;
+};
+
 inline std::uint64_t number_of(const void* handle) {
   return reinterpret_cast<std::uintptr_t>(handle);
 }
@@ -76,6 +99,9 @@ Request request_of(const std::tuple<Parameters...>& arguments) {
     const cl_event* list = std::get<list_at>(arguments);
     request.after = {list, list == nullptr ? 0 : std::get<list_at - 1>(arguments)};
   }
+  if constexpr (traits.work == wire::Work::write || traits.work == wire::Work::read) {
+    request.host = std::get<list_at - 2>(arguments);
+  }
   if constexpr (kernel_at != absent) request.kernel = std::get<kernel_at>(arguments);
   if constexpr (traits.blocking_at != absent) {
     request.blocking = std::get<traits.blocking_at>(arguments) != CL_FALSE;
@@ -98,6 +124,7 @@ struct Hook<F, Result(Parameters...)> {
   static Result entry(Parameters... arguments) {
     Thread* thread = recording_thread();
     if (thread == nullptr) return next_calls.get<F>()(arguments...);
+    const SiteScope<F> site(*thread);
     return Recorded(*thread, arguments...);
   }
 
@@ -122,7 +149,11 @@ struct Hook<F, Result(Parameters...)> {
     cl_int status = CL_SUCCESS;
     const Result result = call_for_status(next_calls.get<F>(), status, arguments);
     call.finish(status);
-    if constexpr (F == Function::clEnqueueSVMFree) {
+    if constexpr (F == Function::clEnqueueMapBuffer) {
+      if (status == CL_SUCCESS) thread.process->mapped.add(result, request.bytes);
+    } else if constexpr (F == Function::clEnqueueUnmapMemObject) {
+      if (status == CL_SUCCESS) thread.process->mapped.remove(std::get<2>(arguments));
+    } else if constexpr (F == Function::clEnqueueSVMFree) {
       if (status == CL_SUCCESS)
         record_svm_frees(thread, {std::get<2>(arguments), std::get<1>(arguments)});
     }

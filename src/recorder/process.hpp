@@ -1,9 +1,11 @@
 #pragma once
 
 #include "recorder/harvest.hpp"
+#include "recorder/mapped_ranges.hpp"
 #include "recorder/names.hpp"
 #include "recorder/queues.hpp"
 #include "recorder/sampler.hpp"
+#include "recorder/sites.hpp"
 #include "recorder/writer.hpp"
 
 namespace clgap::recorder {
@@ -20,6 +22,8 @@ struct Process {
   Harvester harvester{sampler};
   Queues queues;
   Names names;
+  Sites sites;
+  MappedRanges mapped;
   HandleCache<16> events;  // to serials
 };
 
@@ -38,6 +42,7 @@ struct Thread {
   Writer writer;
   Process* process;
   Stamp next_cpu_reading = 0;
+  Trail trail;
 };
 
 /// Points into a page that the kernel wipes in a forked child, however the child was made.

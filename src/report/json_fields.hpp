@@ -1,12 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 
 #include "analysis/result.hpp"
 
 // The keys of the JSON report, listed once for the printer and the reader. `io(key, member)` moves
 // one member in the direction of `io`; `fields(io, part)` puts a part's keys into the same object.
+// `io.added` is for a key that earlier releases did not write.
 namespace clgap::json_fields {
 
 inline constexpr std::string_view schema = "clgap/1";
@@ -15,6 +18,8 @@ constexpr std::string_view kind_of(const DevicesResult& /*detail*/) { return "de
 constexpr std::string_view kind_of(const CycleResult& /*detail*/) { return "cycle"; }
 constexpr std::string_view kind_of(const FloorResult& /*detail*/) { return "floor"; }
 constexpr std::string_view kind_of(const RecordingResult& /*detail*/) { return "recording"; }
+constexpr std::string_view kind_of(const WhatIfResult& /*detail*/) { return "whatif"; }
+constexpr std::string_view kind_of(const CompareResult& /*detail*/) { return "compare"; }
 
 void fields(auto& io, Ledger& ledger) {
   for (const LedgerClass kind : all_of<LedgerClass>()) {
@@ -27,6 +32,18 @@ void fields(auto& io, Distribution& it) {
   io("p90_ns", it.p90_ns)("p99_ns", it.p99_ns)("max_ns", it.max_ns);
 }
 
+void fields(auto& io, Site& it) {
+  io("file", it.file)("line", it.line)("function", it.function)("caller", it.caller);
+  io("python", it.python)("approximate", it.approximate);
+}
+
+/// `key` has the site as a line of text, and `key`_detail the rest.
+void site_fields(auto& io, const std::string& key, MaybeSite& site) {
+  std::optional<std::string> text = site ? std::optional(site->text) : std::nullopt;
+  io(key, text)(key + "_detail", site);
+  if (site) site->text = text.value_or("");
+}
+
 void fields(auto& io, CommandStats& it) {
   io("name", it.name)("type", it.type)("count", it.count)("timed", it.timed)("bytes", it.bytes);
   io("device_ns", it.device_ns)("device_error_ns", it.device_error_ns)("overhead_ns",
@@ -34,11 +51,13 @@ void fields(auto& io, CommandStats& it) {
   io("p50_ns", it.p50_ns)("p99_ns", it.p99_ns);
   io("queued_to_submit", it.queued_to_submit)("submit_to_start", it.submit_to_start);
   io("queued_to_start", it.queued_to_start)("start_to_end", it.start_to_end);
+  site_fields(io, "site", it.site);
 }
 
 void fields(auto& io, CallStats& it) {
   io("name", it.name)("count", it.count)("failed", it.failed);
   io("total_ns", it.total_ns)("max_ns", it.max_ns);
+  site_fields(io, "site", it.site);
 }
 
 void fields(auto& io, DeviceInfo& it) {
@@ -68,16 +87,55 @@ void fields(auto& io, Trust& it) { io("verdict", it.verdict)("reasons", it.reaso
 
 void fields(auto& io, Gap& it) {
   io("start_ns", it.start_ns)("duration_ns", it.duration_ns)("cause", it.cause);
-  io("after", it.after)("before", it.before)("site", it.site);
+  io("after", it.after)("before", it.before).added("cause_ns", it.cause_ns);
+  site_fields(io, "site", it.site);
+  site_fields(io, "after_site", it.after_site);
+}
+
+void fields(auto& io, StepStats& it) {
+  io("name", it.name)("type", it.type)("device", it.device)("after", it.after);
+  site_fields(io, "site", it.site);
+  site_fields(io, "wait_site", it.wait_site);
+  site_fields(io, "after_site", it.after_site);
+  io("count", it.count)("bytes", it.bytes)("blocking", it.blocking)("waits", it.waits);
+  io("flushes", it.flushes)("mapped", it.mapped)("events", it.events)("profiled", it.profiled);
+  io("device_ns", it.device_ns)("overhead_ns", it.overhead_ns)("host_ns", it.host_ns);
+  io("call_ns", it.call_ns)("kernels_in_call_ns", it.kernels_in_call_ns)("pause_ns", it.pause_ns);
+  io("wait_pause_ns", it.wait_pause_ns)("rare_pause_ns", it.rare_pause_ns);
+}
+
+void fields(auto& io, ChoreStats& it) {
+  io("what", it.what)("count", it.count)("calls_ns", it.calls_ns)("host_ns", it.host_ns);
+  site_fields(io, "site", it.site);
+}
+
+void fields(auto& io, Extra& it) { io("name", it.name)("count", it.count); }
+void fields(auto& io, LoopPart& it) { io("iterations", it.iterations)("total_ns", it.total_ns); }
+
+void fields(auto& io, Slowdown& it) {
+  io("early_period_ns", it.early_period_ns)("late_period_ns", it.late_period_ns);
+  io("excess_ns", it.excess_ns)("class", it.grown);
 }
 
 void fields(auto& io, Loop& it) {
   io("iterations", it.iterations)("period_ns", it.period_ns)("steps", it.steps);
-  io("ledger", it.ledger);
+  io("ledger", it.ledger)("period", it.period)("usual_period_ns", it.usual_period_ns);
+  io.added("thread", it.thread).added("queues", it.queues).added("start_ns", it.start_ns);
+  io.added("total_ns", it.total_ns).added("waited", it.waited).added("varies", it.varies);
+  io.added("warm_up_iterations", it.warm_up_iterations).added("warm_up_ns", it.warm_up_ns);
+  io("slowdown", it.slowdown).added("parts", it.parts).added("commands", it.commands);
+  io.added("order", it.order).added("extras", it.extras).added("made", it.chores);
+}
+
+void fields(auto& io, WorkingTime& it) {
+  io("start_ns", it.start_ns)("ledger", it.ledger)("unflushed_ns", it.unflushed_ns);
+  io("polling_ns", it.polling_ns)("python", it.python)("other_commands", it.other_commands);
 }
 
 void fields(auto& io, Finding& it) {
-  io("id", it.id)("cost_ns", it.cost_ns)("site", it.site)("text", it.text)("advice", it.advice);
+  io("id", it.id)("cost_ns", it.cost_ns)("projected_ns", it.projected_ns)("title", it.title);
+  site_fields(io, "site", it.site);
+  io("text", it.text)("advice", it.advice);
 }
 
 void range_fields(auto& io, const char* key, Range& it) {
@@ -85,6 +143,11 @@ void range_fields(auto& io, const char* key, Range& it) {
 }
 
 void fields(auto& io, Range& it) { range_fields(io, "value_ns", it); }
+
+void fields(auto& io, Projection& it) {
+  io("iterations", it.iterations)("ledger", it.ledger);
+  range_fields(io, "wall_ns", it.wall);
+}
 
 void fields(auto& io, QueueStats& it) {
   io("device", it.device)("out_of_order", it.out_of_order)("commands", it.commands);
@@ -98,7 +161,7 @@ void fields(auto& io, ThreadStats& it) {
 
 void fields(auto& io, RecordingCost& it) {
   io("method", it.method)("per_command", it.per_command)("total", it.total);
-  io("covers_queues", it.covers_queues);
+  io("covers_queues", it.covers_queues)("own_profiling", it.own_profiling);
 }
 
 void fields(auto& io, Recording& it) {
@@ -130,7 +193,10 @@ void fields(auto& io, Run& it) {
   io("ledger", it.ledger)("ledger_error_ns", it.ledger_error_ns);
   io.derived("overhead_ns", overhead_ns(it.ledger));
   io("event_sum_ns", it.event_sum_ns)("queue_wait_sum_ns", it.queue_wait_sum_ns);
-  io("commands", it.commands)("calls", it.calls)("trust", it.trust)("loop", it.loop);
+  io("commands", it.commands)("calls", it.calls)("trust", it.trust)
+      .first_and_rest("loop", "other_loops", it.loops);
+  io("working", it.working)("projection", it.projection);
+  if (it.projection) io.derived("projected_ns", it.projection->wall.value_ns);
   io("queues", it.queues)("threads", it.threads)("recording", it.recording);
   io("gaps", it.gaps)("findings", it.findings)("complete", it.complete)("lost", it.lost);
 }
@@ -189,6 +255,48 @@ void fields(auto& io, FloorResult& it) {
   io("flush", it.flush)("event", it.event)("waits", it.waits)("transfers", it.transfers);
   io("context_ns", it.context_ns)("build_ns", it.build_ns)("rebuild_ns", it.rebuild_ns);
   io("host_clock_ns", it.host_clock_ns);
+}
+
+void fields(auto& io, OptionOutcome& it) {
+  io("id", it.id)("title", it.title)("requires", it.requirement)("measured", it.measured);
+  range_fields(io, "saving_ns", it.saving);
+  io("ratio", it.ratio)("predicted_ns", it.predicted_ns)("twin_period_ns", it.twin_period_ns);
+  io("verdict", it.verdict);
+}
+
+void fields(auto& io, TwinFit& it) {
+  io("device", it.device)("same_device", it.same_device)("variant", it.variant);
+  io("recorded_period_ns", it.recorded_period_ns);
+  range_fields(io, "period_ns", it.period);
+  io("error_ratio", it.error_ratio)("faithful", it.faithful)("rounds", it.rounds)("notes",
+                                                                                  it.notes);
+}
+
+void fields(auto& io, ClassChange& it) {
+  io("class", it.kind)("before_ns", it.before_ns)("after_ns", it.after_ns)("change_ns",
+                                                                           it.change_ns);
+}
+
+void fields(auto& io, CommandTimes& it) {
+  io("launches", it.launches)("device_ns", it.device_ns)("overhead_ns", it.overhead_ns)("host_ns",
+                                                                                        it.host_ns);
+}
+
+void fields(auto& io, CommandChange& it) {
+  io("name", it.name)("type", it.type)("before", it.before)("after", it.after)("change_ns",
+                                                                               it.change_ns);
+}
+
+void detail_fields(auto& io, WhatIfResult& it) {
+  io("iterations", it.iterations)("loop_ns", it.loop_ns)("twin", it.twin)("options", it.options);
+}
+
+void detail_fields(auto& io, CompareResult& it) {
+  io("verdict", it.verdict)("files", it.files)("runs_before", it.runs_before);
+  io("threshold_ratio", it.threshold_ratio)("per_iteration", it.per_iteration)("basis", it.basis);
+  io("before_ns", it.before_ns)("after_ns", it.after_ns);
+  range_fields(io, "change_ns", it.change);
+  io("ratio", it.ratio)("causes", it.causes)("commands", it.commands);
 }
 
 void detail_fields(auto& io, DevicesResult& it) {

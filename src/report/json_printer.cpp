@@ -20,6 +20,20 @@ class ObjectWriter {
     return *this;
   }
 
+  template <class Value>
+  ObjectWriter& added(const std::string& key, Value& value) {
+    return (*this)(key, value);
+  }
+  /// The first of a list under one key, or null; and the others under another.
+  template <class Part>
+  void first_and_rest(const std::string& key, const std::string& rest_key,
+                      std::vector<Part>& parts) {
+    Json all;
+    write(all, parts);
+    (*object_)[key] = all.empty() ? Json() : all.front();
+    if (!all.empty()) all.erase(0);
+    (*object_)[rest_key] = std::move(all);
+  }
   void derived(const std::string& key, std::int64_t value) { (*object_)[key] = value; }
 
   /// Adds each part's keys to the object at the same position in the list under `key`.

@@ -34,6 +34,18 @@ class ObjectReader {
     return *this;
   }
 
+  template <class Value>
+  ObjectReader& added(const std::string& key, Value& value) {
+    return object_->contains(key) ? (*this)(key, value) : *this;
+  }
+  template <class Part>
+  void first_and_rest(const std::string& key, const std::string& rest_key,
+                      std::vector<Part>& parts) {
+    std::optional<Part> first;
+    (*this)(key, first);
+    if (first) parts.push_back(std::move(*first));
+    added(rest_key, parts);
+  }
   void derived(const std::string& /*key*/, std::int64_t /*value*/) {}
 
   template <class Part>

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -32,6 +33,16 @@ std::vector<std::string> words_of(std::string_view text, std::size_t room) {
     }
   }
   return words;
+}
+
+std::vector<std::string> lines_of(std::string_view text, std::size_t room) {
+  std::vector<std::string> lines(1);
+  for (const std::string& word : words_of(text, room)) {
+    if (!lines.back().empty() && display_width(lines.back()) + 1 + display_width(word) > room)
+      lines.emplace_back();
+    lines.back() += lines.back().empty() ? word : " " + word;
+  }
+  return lines;
 }
 
 std::vector<std::size_t> column_widths(const Table& table, std::size_t room) {
@@ -77,17 +88,24 @@ void Page::heading(std::string_view title, std::string_view note) {
 }
 
 void Page::wrap(std::string_view text, std::size_t indent, Tone tone) {
-  const std::size_t room = width - indent;
-  std::string line;
-  const auto end_line = [&] {
+  for (const std::string& line : lines_of(text, width - indent))
     text_ += std::string(indent, ' ') + styled(line, tone) + '\n';
-    line.clear();
-  };
-  for (const std::string& word : words_of(text, room)) {
-    if (!line.empty() && display_width(line) + 1 + display_width(word) > room) end_line();
-    line += line.empty() ? word : " " + word;
+}
+
+void Page::wrapping_table(Table table) {
+  std::size_t room = width - margin;
+  for (std::size_t column = 0; column + 1 < table.alignment.size(); ++column) {
+    std::size_t widest = table.header.empty() ? 0 : display_width(table.header[column]);
+    for (const auto& row : table.rows) widest = std::max(widest, display_width(row[column]));
+    room -= std::min(widest + column_gap, room / 2);
   }
-  end_line();
+  for (auto row : std::exchange(table.rows, {})) {
+    for (const std::string& line : lines_of(std::string(row.back()), room)) {
+      row.back() = line;
+      table.rows.push_back(std::exchange(row, std::vector<std::string>(row.size())));
+    }
+  }
+  this->table(std::move(table));
 }
 
 void Page::table(Table table) {

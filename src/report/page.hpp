@@ -33,6 +33,8 @@ class Page {
   void say(std::string_view text, Tone tone = Tone::plain) { wrap(text, margin, tone); }
   /// Shortens the widest left-aligned columns if it must.
   void table(Table table);
+  /// Continues a long last cell on further lines instead.
+  void wrapping_table(Table table);
   void blank_line();
 
   [[nodiscard]] const std::string& text() const { return text_; }

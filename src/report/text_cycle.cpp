@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "report/text_advice.hpp"
 #include "report/text_kinds.hpp"
 #include "report/text_run.hpp"
 
@@ -30,6 +31,11 @@ class CycleText {
                              *cycle_->profiling_cost_variant, run(0).name));
     }
     write_variants();
+    if (!run(0).findings.empty()) {
+      page_->heading("Findings", fmt::format("Under {}, in {} of measuring:", run(0).name,
+                                             format_duration(run(0).wall_ns)));
+      write_findings(*page_, run(0), details);
+    }
     for (std::size_t i = 1; details && i < runs_->size(); ++i) {
       page_->heading(run(i).name, trust_text(run(i).trust));
       write_time(i, details);

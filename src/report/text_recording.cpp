@@ -5,6 +5,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "report/text_advice.hpp"
 #include "report/text_kinds.hpp"
 #include "report/text_run.hpp"
 
@@ -61,14 +62,6 @@ void write_ending(Page& page, const Run& run) {
             Tone::warning);
 }
 
-/// Adds a table of at most `most` rows, and says how many more there are.
-void write_first_rows(Page& page, Table table, std::size_t most) {
-  const std::size_t more = table.rows.size() - std::min(most, table.rows.size());
-  table.rows.resize(table.rows.size() - more);
-  page.table(std::move(table));
-  if (more > 0) page.say(fmt::format("--details shows {} more.", more));
-}
-
 void write_commands(Page& page, const Run& run, std::size_t most) {
   if (run.commands.empty()) return;
   std::vector<CommandStats> commands = run.commands;
@@ -93,10 +86,10 @@ void write_commands(Page& page, const Run& run, std::size_t most) {
 }
 
 void write_calls(Page& page, const Run& run, std::size_t most) {
-  Table table{"lrrrl", {"", "count", "total", "longest"}};
+  Table table{"lrrrll", {"", "count", "total", "longest"}};
   for (const CallStats& it : run.calls) {
     table.rows.push_back({it.name, format_count(it.count), format_duration(it.total_ns),
-                          format_duration(it.max_ns),
+                          format_duration(it.max_ns), site_text(it.site),
                           it.failed > 0 ? format_count(it.failed) + " failed" : ""});
   }
   page.heading("Calls", "(a wait's time includes the device's work)");
@@ -105,12 +98,12 @@ void write_calls(Page& page, const Run& run, std::size_t most) {
 
 void write_gaps(Page& page, const Run& run, std::size_t most) {
   if (run.commands.empty() || run.gaps.empty()) return;
-  Table table{"rrlll", {"length", "at", "mostly", "after", "before"}};
+  Table table{"rrllll", {"length", "at", "mostly", "after", "before", "from"}};
   for (const Gap& gap : run.gaps) {
     if (table.rows.size() == most) break;
     table.rows.push_back({format_duration(gap.duration_ns), format_duration(gap.start_ns),
                           std::string(name_of(gap.cause)), gap.after.value_or("-"),
-                          gap.before.value_or("-")});
+                          gap.before.value_or("-"), site_text(gap.site)});
   }
   page.heading("Longest gaps", "(no device worked)");
   page.table(std::move(table));
@@ -193,6 +186,13 @@ void write_run(Page& page, const Run& run, bool details) {
   page.lead(answer_of(run), Tone::strong);
   write_ending(page, run);
   if (run.wall_ns == 0) return;
+  if (!run.commands.empty()) {
+    page.blank_line();
+    page.lead(idle_text(run), Tone::strong);
+    write_projection(page, run);
+    write_findings(page, run);
+    write_loops(page, run, details);
+  }
   const bool sampled = run.recording && run.recording->timed_commands > 0 &&
                        run.recording->timed_commands < command_count(run);
   page.heading(

@@ -46,8 +46,11 @@ std::string range_text(const Range& range) {
   return fmt::format("{} ± {}", value, format_duration(margin_ns));
 }
 
-std::string device_text(const DeviceInfo& device) {
-  return fmt::format("{} ({}, driver {})", device.name, device.platform, device.driver);
+void write_first_rows(Page& page, Table table, std::size_t most) {
+  const std::size_t more = table.rows.size() - std::min(most, table.rows.size());
+  table.rows.resize(table.rows.size() - more);
+  page.table(std::move(table));
+  if (more > 0) page.say(fmt::format("--details shows {} more.", more));
 }
 
 std::string profiling_cost_text(const ProfilingCost& cost) {
@@ -127,7 +130,6 @@ void write_phases(Page& page, const Run& run, std::size_t most_rows) {
   Table table{"lrrrr",
               {"median (p99)", "queued→submit", "submit→start", "start→end", "overhead each"}};
   for (const CommandStats& command : run.commands) {
-    if (table.rows.size() == most_rows) break;
     const bool pair = command.type == CommandType::unmap;
     table.rows.push_back(
         {command.name + (pair ? " (unmap)" : ""), phase_text(command.queued_to_submit),
@@ -136,10 +138,7 @@ void write_phases(Page& page, const Run& run, std::size_t most_rows) {
                                                    static_cast<double>(command.count))
                                  : "-"});
   }
-  page.table(std::move(table));
-  if (run.commands.size() > most_rows) {
-    page.say(fmt::format("--details shows {} more.", run.commands.size() - most_rows));
-  }
+  write_first_rows(page, std::move(table), most_rows);
 }
 
 std::string trust_text(const Trust& trust) {

@@ -17,7 +17,7 @@ struct ZSTD_DCtx_s;
 // docs/trace-format.md defines it.
 namespace clgap {
 
-inline constexpr std::uint32_t trace_version = 1;
+inline constexpr std::uint32_t trace_version = 2;
 inline constexpr std::size_t most_block_bytes = 16U << 20U;
 
 /// Whether `start`, the first bytes of a file, are a trace's.

@@ -97,7 +97,7 @@ class Coder {
     if (!it.command) return;
     auto& command = *it.command;
     flags(command.timed, command.sampled, command.blocking, command.idle_profiling,
-          command.own_profiling, command.own_event, command.held, command.fence);
+          command.own_profiling, command.own_event, command.held, command.fence, command.mapped);
     shape(command.type, command.queue, command.name, command.bytes);
     ++state_->commands;
   }
@@ -134,6 +134,15 @@ class Coder {
     numbers(it.buffer_bytes, it.peak_buffer_bytes, it.events, it.peak_events);
   }
   void code(Ref<UnseenFunction> it) { numbers(it.function); }
+  void code(Ref<SiteSeen> it) {
+    numbers(it.thread, it.site, it.source);
+    aside(it.at);
+  }
+  void code(Ref<SiteNamed> it) {
+    numbers(it.site, it.line, it.offset, it.caller_line);
+    for (auto* text : {&it.file, &it.function, &it.caller_file, &it.caller_function})
+      io_.text(*text);
+  }
   void code(Ref<RunEnded> it) {
     instant(Column::other, it.at);
     if (present(it.cpu)) duration(*it.cpu);

@@ -21,6 +21,7 @@ enum class NameId : std::uint32_t {};
 enum class DeviceId : std::uint32_t {};
 enum class QueueId : std::uint32_t {};
 enum class ThreadId : std::uint32_t {};
+enum class SiteId : std::uint32_t {};
 enum class CommandId : std::uint64_t {};
 
 /// A reading of a device's clock, exactly as the driver gave it.
@@ -117,10 +118,11 @@ struct Command {
   bool fence = false;     // it follows all before it, even on an out-of-order queue
 
   bool sampled = false;         // timed because its window is, and so standing for untimed ones
-  bool own_profiling = false;   // timed, and the program profiles it anyway
+  bool own_profiling = false;   // the program asks for its event, on a queue that it made profile
   bool idle_profiling = false;  // untimed, on a queue that profiles only for the recorder
 
   bool own_event = false;  // the program asked for its event
+  bool mapped = false;     // its host memory is a mapped buffer, which drivers pin
 
   bool operator==(const Command&) const = default;
 };
@@ -230,10 +232,49 @@ struct RunEnded {
   bool operator==(const RunEnded&) const = default;
 };
 
+inline constexpr std::size_t most_sites = 16384;
+/// Commands of one name in a row count as different places in a program up to this many repeats.
+inline constexpr std::uint32_t most_repeats_apart = 7;
+
+/// Where the thread's last call came from. Only a few calls of each place in a program have one.
+struct SiteSeen {
+  enum class Source : std::uint8_t {
+    native,
+    python,
+    native_in_python,  // the interpreter could not be asked
+    later_python,      // the line of the next call at which it could, for all such calls before it
+  };
+  ThreadId thread{};
+  SiteId site{};
+  HostTime at;
+  Source source = Source::native;
+
+  bool operator==(const SiteSeen&) const = default;
+};
+
+constexpr auto enum_names(SiteSeen::Source /*tag*/) {
+  return names("native", "python", "native-in-python", "later-python");
+}
+
+/// Naming takes time, so this may come long after the site was seen, or never.
+struct SiteNamed {
+  SiteId site{};
+  std::string file;  // of the source, or of the module if `line` is 0
+  std::uint64_t line = 0;
+  std::uint64_t offset = 0;  // in the module
+  std::string function;
+  // The frame that called `function`, if it has a line.
+  std::string caller_file;
+  std::uint64_t caller_line = 0;
+  std::string caller_function;
+
+  bool operator==(const SiteNamed&) const = default;
+};
+
 /// A trace stores an event's position in this list, so new kinds go at its end.
-using Event =
-    std::variant<RunStarted, NameDefined, DeviceDefined, QueueDefined, Call, CommandEnded,
-                 ProfilerWork, Pause, Loss, Progress, Window, Holdings, UnseenFunction, RunEnded>;
+using Event = std::variant<RunStarted, NameDefined, DeviceDefined, QueueDefined, Call, CommandEnded,
+                           ProfilerWork, Pause, Loss, Progress, Window, Holdings, UnseenFunction,
+                           RunEnded, SiteSeen, SiteNamed>;
 
 class EventSink {
  public:

@@ -21,7 +21,10 @@ enum class Kind : std::uint8_t {
   name,
   device,
   queue,
-  unseen
+  unseen,
+  module,
+  stack,
+  line
 };
 
 struct Head {
@@ -65,6 +68,8 @@ struct CommandRecord {
     gave_event = 1U << 4U,
     own_profiling = 1U << 5U,   // the program would have paid for its stamps anyway
     idle_profiling = 1U << 6U,  // untimed, on a queue that profiles only for our sake
+    mapped = 1U << 7U,          // its host memory is a mapped buffer
+
   };
   Head head;
   std::uint64_t entry;
@@ -162,6 +167,47 @@ struct UnseenRecord {
   Text function;
 };
 
+/// An executable or a library that a stack passes through.
+struct ModuleRecord {
+  static constexpr Kind kind = Kind::module;
+  Head head;
+  std::uint32_t id;
+  std::uint32_t build_id_bytes;
+  std::array<std::uint8_t, 32> build_id;
+  std::array<char, 1024> path;
+};
+
+/// Commands of one name in a row count as different places in the program up to this many repeats.
+inline constexpr std::uint32_t most_repeats_apart = 7;
+inline constexpr std::uint32_t most_modules = 256;
+inline constexpr std::uint32_t most_frames = 32;
+/// A frame is its module's id above this many bits of the return address, as the file counts it.
+inline constexpr unsigned frame_offset_bits = 48;
+
+/// Where the thread's last call came from. Followed by its frames, innermost first.
+struct StackRecord {
+  static constexpr Kind kind = Kind::stack;
+  enum Flags : std::uint8_t { in_python = 1 };  // the interpreter could not be asked
+  Head head;
+  std::uint64_t entry;  // of the capture
+};
+
+/// The same, from a Python interpreter. Long paths keep their ends.
+struct LineRecord {
+  static constexpr Kind kind = Kind::line;
+  enum Flags : std::uint8_t { late = 1 };  // for the calls before it that were `in_python`
+  Head head;
+  std::uint64_t entry;
+  std::uint32_t line;
+  std::uint32_t caller_line;
+  Text file;
+  Text function;
+  Text caller_file;
+  Text caller_function;
+};
+
+static_assert(sizeof(ModuleRecord) == 1080 && sizeof(StackRecord) == 24 &&
+              sizeof(LineRecord) == 1056);
 static_assert(sizeof(CallRecord) == 24 && sizeof(RepeatsRecord) == 32 &&
               sizeof(CommandRecord) == 48 && sizeof(WaitRecord) == 32 &&
               sizeof(ObjectRecord) == 40 && sizeof(EndedRecord) == 56 && sizeof(WorkRecord) == 24 &&

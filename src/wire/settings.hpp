@@ -15,6 +15,8 @@ inline constexpr const char* timing_variable = "CLGAP_TIMING";
 inline constexpr const char* budget_variable = "CLGAP_BUDGET_PPM";
 /// "monotonic" avoids the processor's time-stamp counter.
 inline constexpr const char* clock_variable = "CLGAP_CLOCK";
+/// "off" captures no call sites.
+inline constexpr const char* sites_variable = "CLGAP_SITES";
 /// Makes the choice of timed windows repeatable.
 inline constexpr const char* seed_variable = "CLGAP_SEED";
 

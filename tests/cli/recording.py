@@ -1,10 +1,13 @@
 """What the tests of `record` and `report` share."""
 
-from harness import BUILD, POCL, Case, fake
+from harness import BUILD, POCL, ROOT, Case, fake
 
 PLANTED = BUILD / "bin" / "planted"
 PROGRAMS = BUILD / "tests" / "programs"
 SCENARIOS = PROGRAMS / "scenarios"
+CAUSES = PROGRAMS / "causes"
+JOBS = ROOT / "tests" / "jobs"
+PYTHON = "/usr/bin/python3"
 EMPTY = ["spin1=0", "spin2=0", "bytes=64"]
 
 
@@ -14,6 +17,17 @@ def counts(run):
 
 def calls(run):
     return {call["name"]: call["count"] for call in run["calls"]}
+
+
+def findings(run):
+    return {finding["id"]: finding for finding in run["findings"]}
+
+
+def line_of(job, text):
+    """The site of the one line of a job that holds the text."""
+    path = JOBS / job
+    (number,) = [i for i, line in enumerate(path.read_text().splitlines(), 1) if text in line]
+    return f"{path.name}:{number}"
 
 
 def on_fake(**script):

@@ -4,11 +4,9 @@ import json
 import os
 import unittest
 
-from harness import BUILD, CLGAP, POCL, ROOT, RUSTICL, commands
-from recording import EMPTY, PLANTED, RecordingCase, calls, counts
+from harness import BUILD, CLGAP, POCL, RUSTICL, commands
+from recording import EMPTY, JOBS, PLANTED, PYTHON, RecordingCase, calls, counts
 
-JOBS = ROOT / "tests" / "jobs"
-PYTHON = "/usr/bin/python3"
 CONDA = BUILD / "conda" / "bin" / "python"
 FOUR = ["clEnqueueWriteBuffer", "kernel1", "kernel2", "clEnqueueReadBuffer"]
 

@@ -37,7 +37,7 @@ class Report(RecordingCase):
         size = (self.folder / self.trace).stat().st_size
         capped = self.long_run("--max-detail", "20kB")
         self.assertLess((self.folder / self.trace).stat().st_size, size / 2)
-        for key in ("ledger", "commands", "calls"):
+        for key in ("ledger", "commands", "calls", "loop", "findings"):
             self.assertEqual(capped[key], whole[key])
         rest = self.report("report", self.trace, "--from", "10ms")["runs"][0]
         self.assertEqual(rest["wall_ns"], whole["wall_ns"] - 1e7)
@@ -77,7 +77,7 @@ class Report(RecordingCase):
         for name, content, words in (
             ("notes.txt", "some notes of mine", "not a clgap trace"),
             ("empty", "", "is empty"),
-            ("newer.clgap", "CLGAPTRC\x02\0\0\0", "version 2"),
+            ("newer.clgap", "CLGAPTRC\x63\0\0\0", "version 99"),
             ("other.json", "{}", "not a clgap report"),
             ("cut.json", '{"schema": "clgap/1", "kind"', "line 1"),
             ("newer.json", '{"schema": "clgap/2"}', "newer clgap"),
@@ -119,12 +119,31 @@ class Report(RecordingCase):
                 json.loads((self.folder / "saved.json").read_text()),
             )
 
+    def test_a_capped_trace_and_a_cycle_of_version_1_open(self):
+        (run,) = self.report("report", FIXTURES / "capped-v1.clgap")["runs"]
+        self.assertEqual(set(counts(run).values()), {50})
+        self.assertIn("not stored", self.clgap("report", FIXTURES / "capped-v1.clgap").stdout)
+        saved = json.loads((FIXTURES / "cycle-v1.json").read_text())["runs"][0]
+        (run,) = self.report("report", FIXTURES / "cycle-v1.json")["runs"]
+        self.assertEqual(
+            (run["ledger"], run["projected_ns"]), (saved["ledger"], saved["projected_ns"])
+        )
+        self.assertLessEqual(saved["loop"].items(), run["loop"].items())
+
+    def test_a_version_2_trace_opens_with_its_loop_and_sites(self):
+        (run,) = self.report("report", FIXTURES / "planted-v2.clgap")["runs"]
+        self.assertEqual((run["loop"]["iterations"], run["complete"]), (100, True))
+        self.assertEqual(commands(run)["kernel1"]["site"], "planted.cpp:162")
+        self.assertEqual([step["mapped"] for step in run["loop"]["commands"]], [99, 0, 0, 99])
+
     def test_version_1_files_open_with_their_totals(self):
         saved = json.loads((FIXTURES / "planted-v1.json").read_text())["runs"][0]
         for name in ("planted-v1.clgap", "planted-v1.json"):
             (run,) = self.report("report", FIXTURES / name)["runs"]
             self.assertTrue(run["complete"])
-            self.assertEqual((run["wall_ns"], run["calls"]), (saved["wall_ns"], saved["calls"]))
+            self.assertEqual(run["wall_ns"], saved["wall_ns"])
+            for call, old in zip(run["calls"], saved["calls"], strict=True):
+                self.assertLessEqual(old.items(), call.items())
             self.assertEqual(counts(run), dict.fromkeys(counts(saved), 100))
             self.assertEqual(
                 commands(run)["kernel1"]["device_ns"], commands(saved)["kernel1"]["device_ns"]

@@ -45,7 +45,10 @@ cl_int enqueue(cl_command_queue queue, Execution command, std::int64_t duration_
   if (state().lost) return CL_DEVICE_NOT_AVAILABLE;
   auto execution =
       schedule(queue, std::move(command), duration_ns, {ordering.after, ordering.count});
-  if (blocking == CL_TRUE) wait_until(execution->end_ns);
+  if (blocking == CL_TRUE) {
+    submit();
+    wait_until(execution->end_ns);
+  }
   if (ordering.event != nullptr) {
     *ordering.event =
         std::make_unique<_cl_event>(_cl_event{{}, std::move(execution), queue, profiled}).release();
@@ -144,6 +147,7 @@ void add_event_calls(cl_icd_dispatch& table) {
   };
   table.clReleaseEvent = release_event;
   table.clWaitForEvents = [](cl_uint count, const cl_event* events) {
+    submit();
     std::int64_t end_ns = 0;
     bool failed = false;
     for (cl_event event : std::span(events, count)) {
@@ -188,12 +192,14 @@ void add_command_calls(cl_icd_dispatch& table) {
     return enqueue(queue, {.type = CL_COMMAND_MARKER}, 0, {count, after, event});
   };
   table.clFinish = [](cl_command_queue queue) {
+    submit();
     wait_until(queue->last_end_ns);
     return CL_SUCCESS;
   };
   // With no thread of its own, the driver delivers callbacks from the flush.
   table.clFlush = [](cl_command_queue) {
     spend(script().flush);
+    submit();
     for (const Callback& callback : std::exchange(state().callbacks, {})) {
       wait_until(callback.event->execution->end_ns);
       callback.function(callback.event, CL_COMPLETE, callback.data);

@@ -1,11 +1,12 @@
-#include "schedule.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <ctime>
+#include <map>
 #include <random>
+#include <utility>
 
+#include "schedule.hpp"
 #include "script.hpp"
 
 namespace fake {
@@ -19,6 +20,7 @@ struct State {
   std::mt19937_64 random{static_cast<std::uint64_t>(script().seed)};
   std::map<std::pair<cl_device_id, cl_command_type>, std::int64_t> engine_free_ns;
   std::vector<std::shared_ptr<Execution>> pending;
+  std::vector<std::function<void()>> unsubmitted;
 };
 
 State& state() {
@@ -61,14 +63,24 @@ std::shared_ptr<Execution> schedule(cl_command_queue queue, Execution command,
     const std::int64_t most_ns = duration_ns * script().jitter / 100;
     duration_ns += std::uniform_int_distribution(-most_ns, most_ns)(device.random);
   }
-  std::int64_t& engine_free_ns = device.engine_free_ns[{queue->device, command.type}];
-  command.start_ns =
-      std::max({command.queued_ns + script().dispatch, queue->last_end_ns, engine_free_ns});
-  for (cl_event event : after) {
-    command.start_ns = std::max(command.start_ns, event->execution->end_ns);
-  }
-  command.end_ns = engine_free_ns = queue->last_end_ns = command.start_ns + duration_ns;
-  return device.pending.emplace_back(std::make_shared<Execution>(std::move(command)));
+  std::vector<std::shared_ptr<Execution>> before;
+  for (cl_event event : after) before.push_back(event->execution);
+  command.start_ns = command.end_ns = INT64_MAX;
+  auto it = std::make_shared<Execution>(std::move(command));
+  device.unsubmitted.emplace_back([=, &device] {
+    std::int64_t& engine_free_ns = device.engine_free_ns[{queue->device, it->type}];
+    it->start_ns = std::max({(script().lazy != 0 ? now_ns() : it->queued_ns) + script().dispatch,
+                             queue->last_end_ns, engine_free_ns});
+    for (const auto& other : before) it->start_ns = std::max(it->start_ns, other->end_ns);
+    it->end_ns = engine_free_ns = queue->last_end_ns = it->start_ns + duration_ns;
+    device.pending.push_back(it);
+  });
+  if (script().lazy == 0) submit();
+  return it;
+}
+
+void submit() {
+  for (const auto& start : std::exchange(state().unsubmitted, {})) start();
 }
 
 void wait_until(std::int64_t end_ns) {

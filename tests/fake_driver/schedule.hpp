@@ -17,6 +17,9 @@ void spend(std::int64_t duration_ns);
 std::shared_ptr<Execution> schedule(cl_command_queue queue, Execution command,
                                     std::int64_t duration_ns, std::span<const cl_event> after);
 
+/// Lets the commands of a lazy driver start.
+void submit();
+
 /// Returns from a wait for `end_ns`. Commands take effect then, in the order of their starts, so a
 /// missing dependency gives a wrong result.
 void wait_until(std::int64_t end_ns);

@@ -1,10 +1,10 @@
-#include "script.hpp"
-
 #include <cstdlib>
 #include <iostream>
 #include <map>
 #include <sstream>
 #include <string>
+
+#include "script.hpp"
 
 namespace fake {
 namespace {
@@ -29,6 +29,7 @@ Script read_script() {
       {"build", &Script::build},
       {"jitter", &Script::jitter},
       {"seed", &Script::seed},
+      {"lazy", &Script::lazy},
       {"second_clock", &Script::second_clock},
       {"zero_markers", &Script::zero_markers},
       {"garbage_markers", &Script::garbage_markers},

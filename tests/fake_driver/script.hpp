@@ -26,6 +26,7 @@ struct Script {
   std::int64_t build = 1'000'003;
   std::int64_t jitter = 0;  // START to END varies by up to this many percent
   std::int64_t seed = 1;
+  std::int64_t lazy = 0;  // commands start only at a flush or a wait
 
   // Faults of the stamps.
   std::int64_t second_clock = 0;  // added to START and END

@@ -44,3 +44,10 @@ foreach(sanitizers address,undefined thread)
   # The linter would check every file once more for each of these.
   set_target_properties(recorder_${name} scenarios_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
+
+# With line numbers, and on CLHPP, whose frames a call site must look past.
+add_program(causes causes.cpp)
+target_link_libraries(causes PRIVATE OpenCL::OpenCL)
+target_compile_definitions(causes PRIVATE
+  CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
+target_compile_options(causes PRIVATE -g)

@@ -1,0 +1,4 @@
+clgap_library(advice
+  SOURCES comparison.cpp findings.cpp host_findings.cpp projection.cpp queue_findings.cpp remedy.cpp
+          savings.cpp stalls.cpp
+  USES clgap_analysis)

@@ -1,0 +1,87 @@
+#include "advice/savings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/format.hpp"
+
+namespace clgap {
+namespace {
+
+constexpr double faithful_ratio = 0.1;
+/// An option helps if it surely saves this share, and is no gain if it surely saves less than twice
+/// that: one process differs from the next by about as much.
+constexpr double notable_ratio = 0.01;
+
+}  // namespace
+
+std::vector<std::string> judge_twin(const Run& run, std::span<const double> periods_ns,
+                                    WhatIfResult& whatif) {
+  const Loop& loop = run.loops.front();
+  whatif.loop_ns = std::max<std::int64_t>(
+      loop.total_ns + (run.projection ? run.projection->wall.value_ns - run.wall_ns : 0), 1);
+  TwinFit& fit = whatif.twin;
+  const Estimate period = trimmed_mean({periods_ns.begin(), periods_ns.end()});
+  fit.rounds = periods_ns.size();
+  fit.recorded_period_ns = std::max<std::int64_t>(loop.usual_period_ns.value_or(loop.period_ns), 1);
+  fit.period = Range::of(period);
+  fit.error_ratio = (period.value / static_cast<double>(fit.recorded_period_ns)) - 1;
+  fit.faithful = std::abs(fit.error_ratio) <= faithful_ratio;
+
+  std::vector<std::string> warnings;
+  const DeviceInfo* recorded = loop_device(run);
+  fit.same_device = recorded != nullptr && recorded->name == fit.device.name &&
+                    recorded->driver == fit.device.driver;
+  if (!fit.same_device) {
+    warnings.push_back(fmt::format(
+        "This is not the recorded device. The job ran on {}, and its twin on {}. The savings are "
+        "this device's.",
+        recorded == nullptr ? "an unknown one" : device_text(*recorded), device_text(fit.device)));
+  }
+  if (!fit.faithful) {
+    warnings.push_back(fmt::format(
+        "The twin is {} {} than the recorded loop, so take the savings as a rough guide only. The "
+        "machine may be busier or quieter than it was, or the loop does something that the twin "
+        "does not.",
+        format_percent(std::abs(fit.error_ratio)), fit.error_ratio > 0 ? "slower" : "faster"));
+  }
+  if (fit.device.type == "cpu") {
+    fit.notes.emplace_back(
+        "The device is the CPU. The twin's kernels use one core, so overlap gains less where the "
+        "program's use all.");
+  }
+  return warnings;
+}
+
+void price_option(std::span<const double> twin_ns, std::span<const double> changed_ns,
+                  const WhatIfResult& whatif, OptionOutcome& option) {
+  // Round by round, so that a change in the machine's speed cancels.
+  std::vector<double> shares;
+  for (std::size_t i = 0; i < twin_ns.size(); ++i)
+    shares.push_back(1 - (changed_ns[i] / std::max(twin_ns[i], 1.0)));
+  const Estimate share = trimmed_mean(shares);
+  option.twin_period_ns = round_ns(trimmed_mean({changed_ns.begin(), changed_ns.end()}).value);
+
+  const double usual_ns = std::min(
+      static_cast<double>(whatif.twin.recorded_period_ns) * static_cast<double>(whatif.iterations),
+      static_cast<double>(whatif.loop_ns));
+  option.saving = {round_ns(share.value * usual_ns)};
+  option.predicted_ns = whatif.loop_ns - option.saving.value_ns;
+  option.ratio = static_cast<double>(option.saving.value_ns) / static_cast<double>(whatif.loop_ns);
+  option.verdict = GainVerdict::undecided;
+  const std::optional<double> noise = share.margin();
+  if (!noise) return;
+  // What the twin misses may belong to the part that is saved, or to the rest.
+  const double margin =
+      *noise + (std::abs(share.value) * std::min(std::abs(whatif.twin.error_ratio), 1.0));
+  option.saving.low_ns = round_ns((share.value - margin) * usual_ns);
+  option.saving.high_ns = round_ns(std::min(share.value + margin, 1.0) * usual_ns);
+  if (share.value - margin > notable_ratio) {
+    option.verdict = GainVerdict::helps;
+  } else if (share.value + margin < 2 * notable_ratio) {
+    option.verdict = GainVerdict::no_gain;
+  }
+}
+
+}  // namespace clgap

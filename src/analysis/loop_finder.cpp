@@ -1,0 +1,178 @@
+#include "analysis/loop_finder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace clgap {
+namespace {
+
+/// The steps that a search sees. A loop is found if three of its passes fit.
+constexpr std::size_t search_steps = 4096;
+/// A known loop is followed in smaller pieces, which stay in the processor's cache.
+constexpr std::size_t following_steps = 256;
+constexpr std::size_t most_threads = 32;
+constexpr std::size_t most_loops = 128;
+constexpr std::size_t most_reported = 32;
+constexpr std::size_t most_others = 16;
+constexpr std::uint64_t fewest_passes = 3;
+/// The wait for a loop's last passes is looked for in this many steps after it.
+constexpr std::size_t longest_flight = 16;
+/// A loop that takes less than this share of the time from the first command to the last is left
+/// out.
+constexpr double least_share = 0.01;
+
+}  // namespace
+
+LoopFinder::Thread* LoopFinder::find(ThreadId id) {
+  const auto found = std::ranges::find(threads_, id, &Thread::id);
+  if (found == threads_.end()) return nullptr;
+  if (found != threads_.begin()) std::rotate(threads_.begin(), found, found + 1);
+  return threads_.data();
+}
+
+ThreadStep* LoopFinder::newest(ThreadId thread) {
+  Thread* it = find(thread);
+  return it == nullptr ? nullptr : &it->steps.back();
+}
+
+ThreadStep& LoopFinder::add_step(ThreadId thread, const TimeUse& now) {
+  if (!first_) first_ = now;
+  Thread* it = find(thread);
+  if (it == nullptr) {
+    if (threads_.size() == most_threads) {
+      drain(threads_.back(), true);
+      threads_.pop_back();
+    }
+    it = &*threads_.insert(threads_.begin(), {.id = thread, .before = now});
+  }
+  const std::size_t enough =
+      it->following ? following_steps + (8 * it->following->usual.size()) : search_steps;
+  if (it->steps.size() >= std::min(enough, search_steps)) drain(*it, false);
+  return it->steps.emplace_back();
+}
+
+LoopTally& LoopFinder::tally(const Key& key) {
+  if (loops_.size() == most_loops && !loops_.contains(key)) {
+    loops_.erase(std::ranges::min_element(loops_, {}, [](const auto& it) {
+      return std::pair(it.second.is_in_flight(), it.second.total_ns());
+    }));
+  }
+  return loops_[key];
+}
+
+void LoopFinder::give_up_flight(Thread& thread) {
+  const auto loop = thread.in_flight ? loops_.find(*thread.in_flight) : loops_.end();
+  if (loop != loops_.end() && loop->second.is_in_flight())
+    loop->second.land(loop->second.end(), false);
+  thread.in_flight.reset();
+}
+
+void LoopFinder::take_loop(Thread& thread, const LoopStretch& stretch, bool continues) {
+  if (stretch.passes.empty()) return;
+  const Key key{thread.id, stretch.pattern.identity};
+  if (thread.in_flight != key) give_up_flight(thread);
+  LoopTally& loop = tally(key);
+  std::size_t begin = stretch.begin;
+  for (const Pass& pass : stretch.passes) {
+    TimeUse entry;
+    const TimeUse* before = begin == 0 ? &thread.before : &thread.steps[begin - 1].end;
+    // Whatever the thread did before it came to the loop is no part of the first pass.
+    if (!std::exchange(continues, true))
+      before = &(entry = thread.steps[begin].entry_from(*before));
+    loop.add_pass(*before, std::span(thread.steps).subspan(begin, pass.end - begin), pass.regular);
+    begin = pass.end;
+  }
+  thread.in_flight = loop.is_in_flight() ? std::optional(key) : std::nullopt;
+  thread.steps_in_flight = 0;
+}
+
+void LoopFinder::take_others(Thread& thread, std::size_t begin, std::size_t end) {
+  for (const ThreadStep& step : std::span(thread.steps).subspan(begin, end - begin)) {
+    others_.add(step);
+    if (!thread.in_flight) continue;
+    if (step.waited && tally(*thread.in_flight).is_in_flight())
+      tally(*thread.in_flight).land(step.end, true);
+    if (step.waited || ++thread.steps_in_flight == longest_flight) give_up_flight(thread);
+  }
+}
+
+void LoopFinder::drain(Thread& thread, bool last) {
+  const auto symbols = [&]() -> std::span<const Symbol> {
+    symbols_.clear();
+    for (const ThreadStep& step : thread.steps)
+      symbols_.push_back({step.mark.token, step.mark.place});
+    return symbols_;
+  };
+  const auto drop = [&](std::size_t count) {
+    if (count == 0) return;
+    thread.before = thread.steps[count - 1].end;
+    if (thread.before.elapsed_ns > last_.elapsed_ns) last_ = thread.before;
+    thread.steps.erase(thread.steps.begin(),
+                       thread.steps.begin() + static_cast<std::ptrdiff_t>(count));
+  };
+  if (thread.following) {
+    const LoopStretch stretch = follow_loop(*thread.following, symbols(), last);
+    take_loop(thread, stretch, true);
+    drop(stretch.end());
+    const bool full = thread.steps.size() >= search_steps;
+    if (!stretch.open || full) thread.following.reset();
+    if (!last && !full) return;
+  }
+  // What lies in the second half waits for the next search, which sees more of it.
+  const std::size_t settled = last ? thread.steps.size() : thread.steps.size() / 2;
+  std::size_t done = 0;
+  std::size_t keep_from = settled;
+  for (LoopStretch& stretch : find_loops(symbols(), last)) {
+    if (stretch.begin >= (stretch.open ? settled / 4 : settled)) {
+      keep_from = std::min(stretch.begin, settled);
+      break;
+    }
+    take_others(thread, done, stretch.begin);
+    take_loop(thread, stretch, false);
+    done = stretch.end();
+    if (!stretch.open) continue;
+    thread.following = std::move(stretch.pattern);
+    keep_from = done;
+  }
+  take_others(thread, done, std::max(done, keep_from));
+  drop(std::max(done, keep_from));
+  if (last) give_up_flight(thread);
+}
+
+WorkingTime& LoopFinder::report(const Legend& legend, Run& run) {
+  for (Thread& thread : threads_) drain(thread, true);
+  threads_.clear();
+  WorkingTime& working = run.working.emplace();
+  if (!first_) return working;
+  TimeUse begin = last_;
+  TimeUse end = *first_;
+  for (const auto& [key, tally] : loops_) {
+    const double least_ns =
+        least_share * static_cast<double>(last_.elapsed_ns - first_->elapsed_ns);
+    if (tally.passes() < fewest_passes || static_cast<double>(tally.total_ns()) <= least_ns)
+      continue;
+    TimeUse steady_begin;
+    run.loops.push_back(tally.report(legend, steady_begin));
+    run.loops.back().thread = index_of(key.first);
+    if (steady_begin.elapsed_ns < begin.elapsed_ns) begin = steady_begin;
+    if (tally.end().elapsed_ns > end.elapsed_ns) end = tally.end();
+  }
+  std::ranges::stable_sort(run.loops, std::greater{}, &Loop::total_ns);
+  run.loops.resize(std::min(run.loops.size(), most_reported));
+  if (run.loops.empty()) std::swap(begin, end);
+
+  TimeUse between;
+  between.add(begin, end);
+  working.start_ns = begin.elapsed_ns;
+  working.ledger = legend.ledger_of(between);
+  working.unflushed_ns = round_ns(between.unflushed_share() *
+                                  static_cast<double>(working.ledger[LedgerClass::dispatch]));
+  working.other_commands = others_.steps(legend);
+  std::ranges::stable_sort(working.other_commands, std::greater{}, [](const StepStats& it) {
+    return it.host_ns + it.overhead_ns + it.call_ns;
+  });
+  working.other_commands.resize(std::min(working.other_commands.size(), most_others));
+  return working;
+}
+
+}  // namespace clgap

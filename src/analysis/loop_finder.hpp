@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "analysis/loop_pattern.hpp"
+#include "analysis/loop_tally.hpp"
+#include "analysis/run.hpp"
+
+namespace clgap {
+
+/// Finds the loops in each thread's steps as they come, a few thousand at a time.
+class LoopFinder {
+ public:
+  /// The thread's newest step, which a wait may still extend. Null before its first.
+  ThreadStep* newest(ThreadId thread);
+  /// Room for the thread's next step, which begins at `now`.
+  ThreadStep& add_step(ThreadId thread, const TimeUse& now);
+
+  /// Takes what is left as the end of each thread, and fills in the loops and the working time.
+  WorkingTime& report(const Legend& legend, Run& run);
+
+ private:
+  /// A thread, and a pattern's identity.
+  using Key = std::pair<ThreadId, std::uint64_t>;
+
+  struct Thread {
+    ThreadId id{};
+    std::vector<ThreadStep> steps;
+    TimeUse before;  // the end of the step before them
+    std::optional<LoopPattern> following;
+    std::optional<Key> in_flight;
+    std::size_t steps_in_flight = 0;
+  };
+
+  Thread* find(ThreadId id);
+  void drain(Thread& thread, bool last);
+  void take_loop(Thread& thread, const LoopStretch& stretch, bool continues);
+  void take_others(Thread& thread, std::size_t begin, std::size_t end);
+  void give_up_flight(Thread& thread);
+  LoopTally& tally(const Key& key);
+
+  std::vector<Thread> threads_;  // the one used last comes first
+  std::map<Key, LoopTally> loops_;
+  StepTally others_;
+  std::optional<TimeUse> first_;
+  TimeUse last_;
+  std::vector<Symbol> symbols_;
+};
+
+}  // namespace clgap

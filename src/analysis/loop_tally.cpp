@@ -1,0 +1,115 @@
+#include "analysis/loop_tally.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+namespace clgap {
+namespace {
+
+/// Sampling leaves the steps' shares of a class more certain than their sum, which the ledger has.
+void spread(std::vector<StepStats>& steps, std::int64_t StepStats::* member, double total_ns) {
+  double sum = 0;
+  for (const StepStats& step : steps) sum += static_cast<double>(step.*member);
+  if (sum <= 0) return;
+  for (StepStats& step : steps)
+    step.*member = round_ns(static_cast<double>(step.*member) * total_ns / sum);
+}
+
+std::vector<Extra> extras_of(const Loop& loop, std::uint64_t passes) {
+  std::map<std::string, std::int64_t> surplus;
+  for (const StepStats& step : loop.commands)
+    surplus[step.name] += static_cast<std::int64_t>(step.count);
+  for (const std::string& name : loop.steps) surplus[name] -= static_cast<std::int64_t>(passes);
+  std::vector<Extra> extras;
+  for (const auto& [name, count] : surplus) {
+    const bool inner_repeat = loop.varies && std::ranges::count(loop.steps, name) > 0;
+    if (count > 0 && !inner_repeat) extras.push_back({name, static_cast<std::uint64_t>(count)});
+  }
+  return extras;
+}
+
+}  // namespace
+
+void LoopTally::keep_if_typical(std::span<const ThreadStep> steps) {
+  // Without a majority, the length nearest to the mean stands for the others best.
+  const double mean = static_cast<double>(commands_) / static_cast<double>(passes_);
+  const auto distance = [mean](std::size_t length) {
+    return std::abs(static_cast<double>(length) - mean);
+  };
+  if (votes_ > 0) --votes_;
+  if (votes_ > 0 || (!typical_.empty() && distance(steps.size()) >= distance(typical_.size())))
+    return;
+  typical_.clear();
+  for (const ThreadStep& step : steps) typical_.push_back({step.mark.token, step.mark.place});
+}
+
+void LoopTally::add_pass(const TimeUse& before, std::span<const ThreadStep> steps, bool regular) {
+  if (passes_ == 0) start_ns_ = steps.front().entry_ns;
+  ++passes_;
+  commands_ += steps.size();
+  const bool typical = std::ranges::equal(
+      steps, typical_, {}, [](const ThreadStep& it) { return it.mark.token; }, &Symbol::token);
+  if (typical) {
+    ++typical_passes_;
+    ++votes_;
+    // The first step's place depends on the pass before it.
+    if (follows_typical_) typical_.front().place = steps.front().mark.place;
+  } else if (regular) {
+    keep_if_typical(steps);
+  }
+  follows_typical_ = typical || passes_ == 1;
+
+  if (batch_.passes == 0) batch_ = {.begin = before};
+  batch_.usual = batch_.usual && (typical || passes_ == 1);
+  bool waited = false;
+  for (const ThreadStep& step : steps) {
+    // The first pass has first launches, and no pause of the loop's before it.
+    if (passes_ > 1 && steps_.add(step)) batch_.usual = false;
+    waited = waited || step.waited;
+    queues_ |= std::uint64_t{1} << (index_of(step.mark.command.queue) % 64);
+  }
+  ++batch_.passes;
+  batch_.end = steps.back().end;
+  if (waited) land(steps.back().end, true);
+}
+
+void LoopTally::land(const TimeUse& end, bool waited) {
+  batch_.end = end;
+  total_ns_ += batch_.length_ns();
+  // Beside batches that were waited for, one that was not would only seem quick.
+  if (waited || !waited_) periods_.add(batch_);
+  waited_ = waited_ || waited;
+  batch_.passes = 0;
+}
+
+Loop LoopTally::report(const Legend& legend, TimeUse& steady_begin) const {
+  Loop loop{.iterations = passes_,
+            .queues = static_cast<std::uint64_t>(std::popcount(queues_)),
+            .start_ns = start_ns_,
+            .waited = waited_,
+            .varies = 2 * (typical_passes_ + 1) < passes_};
+  steady_begin = periods_.report(legend.ledger_of, loop);
+  loop.total_ns = total_ns_;
+  loop.commands = steps_.steps(legend);
+  loop.chores = steps_.chores(legend);
+  for (const Symbol& symbol : typical_) {
+    loop.steps.push_back(legend.commands->name(row_of(symbol.token)));
+    if (const auto position = steps_.position(symbol.place)) loop.order.push_back(*position);
+  }
+  if (loop.order.size() != loop.steps.size()) loop.order.clear();
+  loop.extras = extras_of(loop, passes_ - 1);
+
+  using enum LedgerClass;
+  TimeUse steady;
+  steady.add(steady_begin, end());
+  const auto counted = static_cast<double>(passes_ - 1);
+  const double flushed_share = 1 - steady.unflushed_share();
+  spread(loop.commands, &StepStats::host_ns, counted * static_cast<double>(loop.ledger[host]));
+  spread(loop.commands, &StepStats::overhead_ns,
+         counted * ((flushed_share * static_cast<double>(loop.ledger[dispatch])) +
+                    static_cast<double>(loop.ledger[completion] + loop.ledger[enqueue])));
+  return loop;
+}
+
+}  // namespace clgap

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "analysis/loop_pattern.hpp"
+#include "analysis/period_log.hpp"
+#include "analysis/step_tally.hpp"
+
+namespace clgap {
+
+/// Everything about one loop of one thread, over all the times that the thread enters it.
+class LoopTally {
+ public:
+  /// `before` is where the pass begins. `regular` says that it has the loop's signature.
+  void add_pass(const TimeUse& before, std::span<const ThreadStep> steps, bool regular);
+
+  /// Whether the last passes were not waited for yet.
+  [[nodiscard]] bool is_in_flight() const { return batch_.passes > 0; }
+  /// Ends them there. `waited` says that a wait returned.
+  void land(const TimeUse& end, bool waited);
+
+  [[nodiscard]] std::uint64_t passes() const { return passes_; }
+  [[nodiscard]] std::int64_t total_ns() const { return total_ns_; }
+  [[nodiscard]] const TimeUse& end() const { return batch_.end; }
+
+  /// Nothing may be in flight. `steady_begin` gets where the steady state begins.
+  Loop report(const Legend& legend, TimeUse& steady_begin) const;
+
+ private:
+  void keep_if_typical(std::span<const ThreadStep> steps);
+
+  StepTally steps_;
+  PeriodLog periods_;
+  Batch batch_;
+  std::uint64_t passes_ = 0;
+  std::uint64_t commands_ = 0;
+  std::int64_t start_ns_ = 0;
+  std::int64_t total_ns_ = 0;
+  bool waited_ = false;
+
+  std::uint64_t queues_ = 0;  // a bit for each
+  std::vector<Symbol> typical_;
+  std::uint64_t typical_passes_ = 0;
+  bool follows_typical_ = false;
+  std::uint64_t votes_ = 0;  // for `typical_`, in a running election of the majority
+};
+
+}  // namespace clgap

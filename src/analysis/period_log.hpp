@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/loop.hpp"
+#include "analysis/time_use.hpp"
+#include "base/histogram.hpp"
+
+namespace clgap {
+
+/// Passes up to one that waits. Only such a batch has a length that the device had a say in.
+struct Batch {
+  TimeUse begin;
+  TimeUse end;
+  std::uint64_t passes = 0;
+  bool usual = true;
+
+  [[nodiscard]] std::int64_t length_ns() const { return end.elapsed_ns - begin.elapsed_ns; }
+  [[nodiscard]] double period_ns() const {
+    return static_cast<double>(length_ns()) / static_cast<double>(passes);
+  }
+};
+
+/// The lengths of one loop's iterations: its warm-up, its steady state and its trend.
+class PeriodLog {
+ public:
+  void add(const Batch& batch);
+
+  /// Fills in the loop's times, and returns where its steady state begins. There must be a batch.
+  TimeUse report(const PartLedger& ledger_of, Loop& loop) const;
+
+ private:
+  struct Part {
+    TimeUse time;
+    std::uint64_t passes = 0;
+    std::uint64_t batches = 0;
+  };
+  struct Steady {
+    void add(const Batch& batch);
+
+    Histogram periods;
+    std::vector<Part> parts;
+    std::uint64_t batches_in_a_part = 1;
+    Sample usual{0, 0};
+  };
+
+  /// How many of the first batches were slow.
+  [[nodiscard]] std::size_t warm_up() const;
+
+  std::vector<Batch> first_;
+  Steady later_;
+};
+
+}  // namespace clgap

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace clgap {
+
+/// A place in the user's source.
+struct Site {
+  std::string text;  // "job.py:28", or "job+0x1a2b" without debug information
+  std::string file;  // the path of the source, or of the module
+  std::optional<std::uint64_t> line;
+  std::optional<std::string> function;
+  std::optional<std::string> caller;
+  bool python = false;
+  /// It is the line of a call nearby, or the commonest of several.
+  bool approximate = false;
+
+  [[nodiscard]] std::string label() const { return approximate ? "near " + text : text; }
+};
+
+using MaybeSite = std::optional<Site>;
+
+/// "kernel2 (job.py:30)"
+inline std::string located(const std::string& what, const MaybeSite& site) {
+  return site ? what + " (" + site->label() + ")" : what;
+}
+
+}  // namespace clgap

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include "analysis/result.hpp"
+#include "bench/twin.hpp"
+#include "device/catalog.hpp"
+
+namespace clgap {
+
+struct WhatIfOptions {
+  Nanos time = std::chrono::seconds(15);
+  std::function<void(double share)> progress;
+};
+
+/// Tunes the twin's kernels to the device, and measures each option against it. `run` is the twin's
+/// recording, projected to the twin's iterations. docs/whatif.md gives the method.
+Result measure_whatif(const Device& device, const Run& run, Twin& twin,
+                      const WhatIfOptions& options);
+
+}  // namespace clgap

@@ -1,0 +1,93 @@
+#include "collect/stack_naming.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "base/text.hpp"
+#include "collect/symbol_file.hpp"
+
+namespace clgap {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t most_open_files = 64;
+
+/// Frames from here on started the thread, or ran a script.
+constexpr std::array runtimes{"libc.so"sv,   "libc-"sv,   "libpthread"sv, "ld-"sv,
+                              "libstdc++"sv, "libgomp"sv, "libpython"sv,  "python"sv};
+constexpr std::array wrapper_paths{"/CL/"sv,        "/OpenCL/"sv, "/boost/"sv, "/include/c++/"sv,
+                                   "/opencl.hpp"sv, "/cl2.hpp"sv, "/cl.hpp"sv};
+constexpr std::array wrapper_spaces{"cl::"sv, "boost::compute::"sv, "std::"sv, "cl3::"sv,
+                                    "ocl_core::"sv};
+
+bool is_wrapper(const SourceFrame& frame) {
+  // A template's name follows its return type, and its arguments may name anything.
+  std::string name;
+  int depth = 0;
+  for (const char letter : frame.function) {
+    depth += static_cast<int>(letter == '<') - static_cast<int>(letter == '>');
+    if (depth == 0) name += letter;
+    if (depth == 0 && letter == ' ' && name.find('(') == std::string::npos) name.clear();
+  }
+  const std::string path = "/" + frame.file;
+  return std::ranges::any_of(wrapper_paths,
+                             [&](auto it) { return path.find(it) != std::string::npos; }) ||
+         std::ranges::any_of(wrapper_spaces, [&](auto it) { return name.starts_with(it); });
+}
+
+class OpenFiles {
+ public:
+  struct Entry {
+    explicit Entry(const ModuleFile& module)
+        : symbols(module.path, module.build_id), is_layer(symbols.defines("clInitLayer")) {}
+    SymbolFile symbols;
+    bool is_layer;
+  };
+
+  /// Valid until the next call.
+  const Entry& operator[](const ModuleFile& module) {
+    if (entries_.size() == most_open_files && !entries_.contains(module)) entries_.clear();
+    return entries_.try_emplace(module, module).first->second;
+  }
+
+ private:
+  std::map<ModuleFile, Entry> entries_;
+};
+
+}  // namespace
+
+SiteNamed name_stack(const std::vector<StackFrame>& stack) {
+  // The processes of a job mostly run the same files, and libdw serves one thread at a time.
+  static std::mutex mutex;
+  static OpenFiles files;
+  const std::scoped_lock lock(mutex);
+
+  std::optional<SiteNamed> with_line;
+  std::optional<SiteNamed> without_line;
+  for (const StackFrame& native : stack) {
+    const std::string_view name = base_name(native.module.path);
+    if (std::ranges::any_of(runtimes, [&](auto it) { return name.starts_with(it); })) break;
+    if (name.starts_with("libOpenCL") || files[native.module].is_layer) continue;
+    for (const SourceFrame& frame : files[native.module].symbols.frames_at(native.offset)) {
+      if (is_wrapper(frame)) continue;
+      if (frame.line == 0) {
+        if (!without_line)
+          without_line = {{}, native.module.path, 0, native.offset - 1, frame.function};
+      } else if (with_line) {
+        with_line->caller_file = frame.file;
+        with_line->caller_line = frame.line;
+        with_line->caller_function = frame.function;
+        return *with_line;
+      } else {
+        with_line = {{}, frame.file, frame.line, native.offset - 1, frame.function};
+      }
+    }
+  }
+  return with_line.value_or(without_line.value_or(SiteNamed{}));
+}
+
+}  // namespace clgap

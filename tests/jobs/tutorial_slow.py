@@ -1,0 +1,39 @@
+"""The job of docs/tutorial.md, as first written."""
+import sys
+import time
+
+import numpy as np
+import pyopencl as cl
+
+SOURCE = """
+kernel void relax(global float* x, int steps) {
+  int i = get_global_id(0);
+  float v = x[i];
+  for (int k = 0; k < steps; ++k) v = v * 0.99999f + 0.001f;
+  x[i] = v;
+}
+kernel void scale(global float* x) { x[get_global_id(0)] *= 0.5f; }
+"""
+steps = np.int32(sys.argv[1] if len(sys.argv) > 1 else 250000)
+context = cl.create_some_context(interactive=False)
+queue = cl.CommandQueue(context)
+program = cl.Program(context, SOURCE).build()
+frame = np.empty(1 << 19, np.float32)
+result = np.empty_like(frame)
+buffer = cl.Buffer(context, cl.mem_flags.READ_WRITE, frame.nbytes)
+
+
+def read_frame(i, into):
+    time.sleep(0.003)  # stands for a disk
+    into.fill(i)
+
+
+total = 0.0
+for i in range(300):
+    read_frame(i, frame)
+    cl.enqueue_copy(queue, buffer, frame)
+    program.relax(queue, frame.shape, None, buffer, steps).wait()
+    program.scale(queue, frame.shape, None, buffer).wait()
+    cl.enqueue_copy(queue, result, buffer)
+    total += float(result[i])
+print(f"{total:.3f}")

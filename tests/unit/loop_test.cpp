@@ -1,0 +1,153 @@
+#include <gmock/gmock.h>
+
+#include <random>
+#include <string>
+#include <utility>
+
+#include "support/stream.hpp"
+
+namespace clgap::test {
+namespace {
+
+using testing::ElementsAre;
+
+constexpr std::int64_t step_ns = 1000;
+
+/// A program with a letter for each command: W writes, R reads, and any other is a kernel. A
+/// command and its wait take `step_ns`; a dot is that much host time.
+class Program {
+ public:
+  Program& run(const std::string& letters, int times = 1, ThreadId thread = {}) {
+    for (int i = 0; i < times; ++i) {
+      for (const char letter : letters) add(letter, thread);
+    }
+    return *this;
+  }
+  [[nodiscard]] clgap::Run analyse() const { return stream_.analyse(now_ns_); }
+
+ private:
+  void add(char letter, ThreadId thread) {
+    const std::int64_t begin_ns = std::exchange(now_ns_, now_ns_ + step_ns);
+    if (letter == '.') return;
+    CommandType type = letter == 'R' ? CommandType::read : CommandType::kernel;
+    if (letter == 'W') type = CommandType::write;
+    const CommandId id = stream_.enqueue(
+        {.name = stream_.name({letter}), .type = type, .timed = true}, begin_ns, begin_ns + 10);
+    stream_.last_call().thread = thread;
+    stream_.finish(begin_ns + 10, now_ns_);
+    stream_.last_call().thread = thread;
+    stream_.ended(id, begin_ns + 5, begin_ns + 101, begin_ns + 902, now_ns_);
+    stream_.add(Progress{at(now_ns_)});
+  }
+
+  Stream stream_;
+  std::int64_t now_ns_ = 0;
+};
+
+/// "500 x WabR"
+std::vector<std::string> loops_of(const Program& program) {
+  std::vector<std::string> texts;
+  for (const Loop& loop : program.analyse().loops) {
+    texts.push_back(std::to_string(loop.iterations) + " x ");
+    for (const std::string& step : loop.steps) texts.back() += step;
+  }
+  return texts;
+}
+
+TEST(Loops, every_length_of_run_is_counted_exactly) {
+  for (const int times : {3, 4, 17, 1023, 1024, 1025, 1088, 1089, 3000}) {
+    EXPECT_THAT(loops_of(Program().run("WWs").run("WabR", times).run("tR")),
+                ElementsAre(std::to_string(times) + " x WabR"));
+  }
+}
+
+TEST(Loops, the_period_leaves_out_set_up_and_warm_up) {
+  const Loop loop = Program()
+                        .run("s..........")
+                        .run("W.........abR.")
+                        .run("WabR.", 99)
+                        .run("....")
+                        .analyse()
+                        .loops.at(0);
+  EXPECT_EQ(loop.start_ns, 11 * step_ns);
+  EXPECT_EQ(loop.period_ns, 5 * step_ns);
+  EXPECT_EQ(loop.ledger[LedgerClass::host], step_ns);
+  EXPECT_EQ(loop.period->max_ns, 5 * step_ns);
+  EXPECT_EQ(loop.warm_up_iterations, 1U);
+  EXPECT_EQ(loop.warm_up_ns, 8 * step_ns);
+  EXPECT_EQ(loop.total_ns, (13 + (99 * 5)) * step_ns);
+}
+
+TEST(Loops, a_pass_starts_where_the_program_starts_it) {
+  EXPECT_THAT(loops_of(Program().run("W").run("WWaR", 50)), ElementsAre("50 x WWaR"));
+  EXPECT_THAT(loops_of(Program().run("WaRWbR", 50)), ElementsAre("50 x WaRWbR"));
+  EXPECT_THAT(loops_of(Program().run("abac", 2000)), ElementsAre("2000 x abac"));
+  EXPECT_THAT(loops_of(Program().run("W").run("a", 5000).run("R")), ElementsAre("5000 x a"));
+}
+
+TEST(Loops, inner_repeats_belong_to_the_iteration) {
+  const std::string many(500, 'a');
+  EXPECT_THAT(loops_of(Program().run("W" + many + "R", 20)), ElementsAre("20 x W" + many + "R"));
+  EXPECT_THAT(loops_of(Program().run("WababababR", 900)), ElementsAre("900 x WababababR"));
+}
+
+TEST(Loops, inner_repeats_may_vary) {
+  Program program;
+  for (int i = 0; i < 600; ++i) program.run("W").run("ab", 3 + (i * 7 % 11)).run("R");
+  const clgap::Run run = program.analyse();
+  ASSERT_EQ(run.loops.size(), 1U);
+  EXPECT_EQ(run.loops[0].iterations, 600U);
+  EXPECT_TRUE(run.loops[0].varies);
+  EXPECT_EQ(run.loops[0].steps.size(), 18U);
+}
+
+TEST(Loops, a_checkpoint_is_an_extra_and_no_loop_of_its_own) {
+  for (const std::string checkpoint : {"R", "c", "cR"}) {
+    for (const int every : {5, 100, 1500}) {
+      Program program;
+      for (int i = 0; i < 3000 / every; ++i) program.run("WabR", every).run(checkpoint);
+      const clgap::Run run = program.run("WabR", 2).analyse();
+      ASSERT_EQ(run.loops.size(), 1U) << checkpoint << every;
+      const Loop& loop = run.loops[0];
+      EXPECT_EQ(loop.iterations, 3002U) << checkpoint << every;
+      EXPECT_THAT(loop.steps, ElementsAre("W", "a", "b", "R"));
+      EXPECT_EQ(loop.usual_period_ns, 4 * step_ns);
+      ASSERT_EQ(loop.extras.size(), checkpoint.size());
+      EXPECT_EQ(loop.extras[0].count, static_cast<std::uint64_t>(3000 / every));
+    }
+  }
+}
+
+TEST(Loops, each_phase_has_its_loop) {
+  for (const int scale : {1, 10, 100}) {
+    EXPECT_THAT(
+        loops_of(Program().run("WaR", 20 * scale).run("WbcR", 30 * scale).run("d", 10 * scale)),
+        ElementsAre(std::to_string(30 * scale) + " x WbcR", std::to_string(20 * scale) + " x WaR",
+                    std::to_string(10 * scale) + " x d"));
+  }
+}
+
+TEST(Loops, a_phase_that_returns_is_the_same_loop) {
+  EXPECT_THAT(loops_of(Program().run("WaR", 2000).run("bc", 2500).run("WaR", 2000)),
+              ElementsAre("4000 x WaR", "2500 x bc"));
+}
+
+TEST(Loops, each_thread_has_its_loop) {
+  Program program;
+  for (int i = 0; i < 2000; ++i)
+    program.run("WaR", 1, ThreadId{0}).run("bc", 1 + (i % 3), ThreadId{1});
+  EXPECT_THAT(loops_of(program), testing::UnorderedElementsAre("2000 x WaR", "3999 x bc"));
+}
+
+TEST(Loops, there_is_none_in_two_passes_or_in_chance) {
+  EXPECT_THAT(loops_of(Program().run("WabR", 2)), ElementsAre());
+  for (const unsigned letters : {3U, 5U, 12U}) {
+    std::mt19937 random(letters);
+    Program program;
+    for (int i = 0; i < 10000; ++i) program.run({static_cast<char>('a' + (random() % letters))});
+    EXPECT_THAT(loops_of(program), ElementsAre()) << letters;
+  }
+}
+
+}  // namespace
+}  // namespace clgap::test
