@@ -39,8 +39,11 @@ void find_device_bound(CaseFile& file) {
   const auto explains = [](const Finding& it) {
     return it.id == busy_wait || it.id == read_waits_for_kernels;
   };
-  // A job that leaks or slows down is not healthy, however busy its device.
-  const auto ails = [](const Finding& it) { return it.id == event_leak || it.id == slowdown; };
+  // A job that leaks, slows down or only launches is not healthy, however busy its device.
+  const auto ails = [&](const Finding& it) {
+    return it.id == event_leak || it.id == slowdown ||
+           (it.id == small_kernels && !file.matters(it.cost_ns));
+  };
   if (share >= saturated)
     std::erase_if(file.findings, [&](const Finding& it) { return !explains(it) && !ails(it); });
   if (share < busy_enough || !std::ranges::all_of(file.findings, explains)) return;

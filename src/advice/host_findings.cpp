@@ -168,6 +168,9 @@ void find_host_work(CaseFile& file) {
   };
   const StepStats* step = file.most(weight);
   if (!file.matters(cost_ns) || step == nullptr) return;
+  // A few instructions between two calls are nothing to overlap, unless they add up to much.
+  constexpr double least_work_ns = 10'000;
+  if (step->each(weight(*step)) < least_work_ns && !file.matters(cost_ns / 10)) return;
   const double share = static_cast<double>(weight(*step)) / file.sum(weight);
   constexpr double nearly_all = 0.9;
   Finding finding{.id = FindingId::host_work, .cost_ns = cost_ns, .site = step->site};

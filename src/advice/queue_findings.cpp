@@ -176,7 +176,11 @@ void find_small_kernels(CaseFile& file) {
                        std::max(file.sum(&StepStats::overhead_ns), 1.0);
   const std::int64_t cost_ns =
       file.take_launch_overhead(round_ns(share * static_cast<double>(file.launch_overhead_ns())));
-  if (!file.matters(cost_ns)) return;
+  // On a GPU an empty kernel's own event lasts microseconds, so such a job only seems device-bound.
+  constexpr double nearly_empty_ns = 12'000;
+  const bool nearly_empty =
+      device_ns < nearly_empty_ns * count && 2 * device_ns > static_cast<double>(file.working_ns());
+  if (!file.matters(cost_ns) && !nearly_empty) return;
   const StepStats& step = *file.most(launches);
   file.add(
       {.id = FindingId::small_kernels,
@@ -189,6 +193,9 @@ void find_small_kernels(CaseFile& file) {
                            format_duration(device_ns / count),
                            format_duration(static_cast<double>(cost_ns) / count))},
       Remedy::fuse_kernels);
+  if (nearly_empty)
+    file.findings.back().text +=
+        " Most of their own time may be the launch too: `clgap floor` times an empty one.";
 }
 
 void find_waiting_reads(CaseFile& file) {

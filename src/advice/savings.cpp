@@ -54,7 +54,7 @@ std::vector<std::string> judge_twin(const Run& run, std::span<const double> peri
   return warnings;
 }
 
-void price_option(std::span<const double> twin_ns, std::span<const double> changed_ns,
+void price_option(std::span<const double> twin_ns, std::span<const double> changed_ns, bool pins,
                   const WhatIfResult& whatif, OptionOutcome& option) {
   // Round by round, so that a change in the machine's speed cancels.
   std::vector<double> shares;
@@ -63,23 +63,32 @@ void price_option(std::span<const double> twin_ns, std::span<const double> chang
   const Estimate share = trimmed_mean(shares);
   option.twin_period_ns = round_ns(trimmed_mean({changed_ns.begin(), changed_ns.end()}).value);
 
-  const double usual_ns = std::min(
-      static_cast<double>(whatif.twin.recorded_period_ns) * static_cast<double>(whatif.iterations),
-      static_cast<double>(whatif.loop_ns));
-  option.saving = {round_ns(share.value * usual_ns)};
+  const auto recorded_ns = static_cast<double>(whatif.twin.recorded_period_ns);
+  const double usual_ns = std::min(recorded_ns * static_cast<double>(whatif.iterations),
+                                   static_cast<double>(whatif.loop_ns));
+  // The saving as a share of the recorded period, if what the twin misses is spread over all its
+  // time, lies in the part that stays, or lies in the part that is saved.
+  const double error = whatif.twin.error_ratio;
+  const double if_spread = share.value;
+  const double if_stays = share.value * (1 + error);
+  const double if_saved =
+      share.value > 2 * notable_ratio ? std::clamp(if_stays - error, 0.0, 2 * if_stays) : if_spread;
+  // Pageable copies are what varies from one process to the next, by up to a factor of two.
+  const double likely = pins && whatif.twin.device.type != "cpu" ? if_saved : if_spread;
+  option.saving = {round_ns(likely * usual_ns)};
   option.predicted_ns = whatif.loop_ns - option.saving.value_ns;
   option.ratio = static_cast<double>(option.saving.value_ns) / static_cast<double>(whatif.loop_ns);
   option.verdict = GainVerdict::undecided;
   const std::optional<double> noise = share.margin();
   if (!noise) return;
-  // What the twin misses may belong to the part that is saved, or to the rest.
-  const double margin =
-      *noise + (std::abs(share.value) * std::min(std::abs(whatif.twin.error_ratio), 1.0));
-  option.saving.low_ns = round_ns((share.value - margin) * usual_ns);
-  option.saving.high_ns = round_ns(std::min(share.value + margin, 1.0) * usual_ns);
-  if (share.value - margin > notable_ratio) {
+  const double other = pins ? if_saved : if_stays;
+  const double low = std::min(if_spread, other) - *noise;
+  const double high = std::min(std::max(if_spread, other) + *noise, 1.0);
+  option.saving.low_ns = round_ns(low * usual_ns);
+  option.saving.high_ns = round_ns(high * usual_ns);
+  if (low > notable_ratio) {
     option.verdict = GainVerdict::helps;
-  } else if (share.value + margin < 2 * notable_ratio) {
+  } else if (high < 2 * notable_ratio) {
     option.verdict = GainVerdict::no_gain;
   }
 }

@@ -13,8 +13,8 @@ namespace clgap {
 std::vector<std::string> judge_twin(const Run& run, std::span<const double> periods_ns,
                                     WhatIfResult& whatif);
 
-/// The option is taken to shorten the recorded period by the same share as the twin's.
-void price_option(std::span<const double> twin_ns, std::span<const double> changed_ns,
+/// Sets the option's saving and verdict. `pins` says that it replaces pageable memory.
+void price_option(std::span<const double> twin_ns, std::span<const double> changed_ns, bool pins,
                   const WhatIfResult& whatif, OptionOutcome& option);
 
 }  // namespace clgap

@@ -18,7 +18,9 @@ SiteLookup::SiteLookup(const PlaceBook& book) : book_(&book) {
         .push_back(static_cast<PlaceId>(i));
     for (const PlaceBook::Sighting& seen : place.sightings) {
       const SiteNamed* named = book.name(seen.site);
-      if (named == nullptr || named->caller_line == 0 || seen.source == SiteSeen::Source::later_python) continue;
+      if (named == nullptr || named->caller_line == 0 ||
+          seen.source == SiteSeen::Source::later_python)
+        continue;
       rows_by_caller[{named->file, named->line}][{named->caller_file, named->caller_line}].insert(
           row_of(place.token));
     }

@@ -47,6 +47,9 @@ void tune(Twin& twin, Workload& workload, std::uint64_t iterations) {
       const Nanos measured(narrow ? times.mean_ns : times.p50_ns);
       setting = std::clamp(setting + twin.durations[index] - measured, Nanos::zero(),
                            std::min<Nanos>(2 * setting + 10us, CycleConfig::longest_step));
+      // So near an empty kernel's time, the difference is noise, and a kernel with a loop is dearer
+      // to launch.
+      if (setting < std::min<Nanos>(twin.durations[index] / 4, 2us)) setting = Nanos::zero();
     }
     workload.recalibrate();
   }
@@ -157,9 +160,11 @@ Result measure_whatif(const Device& device, const Run& run, Twin& twin,
   auto contender = contenders.begin();
   for (TwinOption& option : offered) {
     option.outcome.predicted_ns = whatif.loop_ns;
-    if (option.outcome.measured)
-      price_option(contenders.front().periods_ns, (++contender)->periods_ns, whatif,
+    if (option.outcome.measured) {
+      const bool pins = (++contender)->rendition.variant.memory != twin.variant.memory;
+      price_option(contenders.front().periods_ns, contender->periods_ns, pins, whatif,
                    option.outcome);
+    }
     whatif.options.push_back(std::move(option.outcome));
   }
   std::ranges::stable_sort(whatif.options, std::greater{}, [](const OptionOutcome& it) {
