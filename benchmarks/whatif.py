@@ -24,11 +24,12 @@ def predict(bench: Bench, title: str, job: list[str]) -> list[str]:
     """Each round records the blocking job anew. Returns the verdicts on batching alone."""
     predicted: dict[str, list[float]] = {option: [] for option in CHANGES}
     errors, verdicts = [], []
+    length = ["--seconds", bench.options.seconds] if bench.options.seconds else []
 
     def recorded() -> float:
         recorder = [bench.program("clgap"), "record", "-o", "trace", "--force", "--"]
         took_ns = loop_ns(bench, job, *recorder)
-        report = bench.clgap("whatif", "trace", "--seconds", bench.options.seconds)
+        report = bench.clgap("whatif", "trace", *length)
         errors.append(report["twin"]["error_ratio"])
         for option in report["options"]:
             predicted.get(option["id"], []).append(option["predicted_ns"])
@@ -75,5 +76,5 @@ def host_work(bench: Bench) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", default="15", help="for each run of whatif")
+    parser.add_argument("--seconds", help="for each run of whatif, in place of its default")
     main([batch_job, launch_bound, host_work], parser)

@@ -115,7 +115,7 @@ void find_pageable_transfers(CaseFile& file) {
                   .title = "staging copies of pageable memory"};
   finding.text =
       fmt::format("Outside its event, each transfer kept the device idle: {}.", listed(texts));
-  if (kernels > 0) finding.text += fmt::format(" A kernel did for {}.", format_duration(usual_ns));
+  if (kernels > 0) finding.text += fmt::format(" For a kernel that is {}.", format_duration(usual_ns));
   if (!worst->mostly(worst->blocking) && 2 * worst->call_ns > worst->overhead_ns)
     finding.text += " The call blocks although it was not asked to.";
   file.add(std::move(finding), Remedy::pin_memory);

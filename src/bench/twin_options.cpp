@@ -83,14 +83,14 @@ std::vector<TwinOption> options_for(const Twin& twin, std::uint64_t batch) {
         no_pinning.empty() ? no_batching : no_pinning,
         fmt::format("{} {}", batching_needs, pinned_needs),
         {config, {WaitStyle::batched, batch, MemoryKind::pinned}});
-  offer(OptionId::pipelined, "overlap transfers with kernels, pinned", no_transfers,
+  offer(OptionId::pipelined, "pin, and overlap copies with kernels", no_transfers,
         "The next load must not depend on this store. It takes three queues, three sets of pinned "
         "host and device buffers, and events between them.",
         {config, {WaitStyle::pipelined, 1, MemoryKind::pinned}});
 
   Nanos moved{};
   const std::optional<CycleConfig> overlapped = with_host_overlapped(config, moved);
-  offer(OptionId::overlap_host, "overlap the host work with the kernels",
+  offer(OptionId::overlap_host, "overlap host work with the kernels",
         overlapped ? "" : "The loop has no host work, or no kernel to do it under.",
         fmt::format(
             "The {} of host work must not need this iteration's result, nor touch memory that is "

@@ -78,8 +78,8 @@ struct Contender {
   std::vector<double> periods_ns;
 };
 
-/// Gives all a trial in each round, in random order. Returns the rounds that were completed.
-std::uint64_t take_turns(std::deque<Contender>& contenders, std::uint64_t iterations, Nanos time,
+/// Gives all a trial in each round, in random order. An interrupt ends it in the middle of a round.
+void take_turns(std::deque<Contender>& contenders, std::uint64_t iterations, Nanos time,
                          const WhatIfOptions& options) {
   std::vector<Contender*> order;
   for (Contender& contender : contenders) {
@@ -92,13 +92,37 @@ std::uint64_t take_turns(std::deque<Contender>& contenders, std::uint64_t iterat
   while (rounds < fewest_rounds || (rounds < most_rounds && host_now() - begin < time)) {
     std::ranges::shuffle(order, random);
     for (Contender* contender : order) {
-      if (interrupted() || !contender->run_trial(iterations)) return rounds;
-      if (options.progress)
+      if (interrupted() || !contender->run_trial(iterations)) return;
+ if (options.progress)
         options.progress(std::min(as_double(host_now() - begin) / as_double(time), 1.0));
     }
     ++rounds;
+  } }
+
+/// The first contender is the twin itself; the others are the measured options, in their order.
+Result assess(const Run& run, WhatIfResult whatif, std::deque<Contender>& contenders, const std::vector<TwinOption>& offered) {
+  std::size_t rounds = SIZE_MAX;
+  for (const Contender& contender : contenders) rounds = std::min(rounds, contender.periods_ns.size());
+  if (rounds == 0) throw InputError("interrupted before anything was measured.");
+  for (Contender& contender : contenders) contender.periods_ns.resize(rounds);
+
+  const Contender& twin = contenders.front();
+  Result result{.runs = {run}};
+  result.warnings = judge_twin(run, twin.periods_ns, whatif);
+  auto contender = contenders.begin();
+  for (const TwinOption& option : offered) {
+    OptionOutcome outcome = option.outcome;
+    outcome.predicted_ns = whatif.loop_ns;
+    if (outcome.measured) {
+      const bool pins = (++contender)->rendition.variant.memory != twin.rendition.variant.memory;
+      price_option(twin.periods_ns, contender->periods_ns, pins, whatif, outcome);
+    }
+    whatif.options.push_back(std::move(outcome));
   }
-  return rounds;
+  std::ranges::stable_sort(whatif.options, std::greater{}, [](const OptionOutcome& it) { return std::pair(it.measured, it.saving.value_ns); });
+  if (interrupted()) result.warnings.emplace_back("The run was interrupted. The figures cover what was done.");
+  result.detail = std::move(whatif);
+  return result;
 }
 
 }  // namespace
@@ -145,35 +169,17 @@ Result measure_whatif(const Device& device, const Run& run, Twin& twin,
     spdlog::warn("an iteration takes {}, so measuring needs about {}.",
                  format_duration(period.count()), format_duration(least.count()));
   }
-  const std::uint64_t rounds =
-      take_turns(contenders, trial, std::max(options.time, least / 2), options);
-  if (rounds == 0) throw InputError("interrupted before anything was measured.");
-  for (Contender& contender : contenders) contender.periods_ns.resize(rounds);
-
-  WhatIfResult whatif{
-      .iterations = twin.config.iterations,
-      .twin = {.device = device.info, .variant = twin.variant.name(), .notes = twin.notes}};
-  whatif.twin.notes.insert(whatif.twin.notes.end(), workload.warnings().begin(),
-                           workload.warnings().end());
-  Result result{.runs = {run}};
-  result.warnings = judge_twin(run, contenders.front().periods_ns, whatif);
-  auto contender = contenders.begin();
-  for (TwinOption& option : offered) {
-    option.outcome.predicted_ns = whatif.loop_ns;
-    if (option.outcome.measured) {
-      const bool pins = (++contender)->rendition.variant.memory != twin.variant.memory;
-      price_option(contenders.front().periods_ns, contender->periods_ns, pins, whatif,
-                   option.outcome);
-    }
-    whatif.options.push_back(std::move(option.outcome));
-  }
-  std::ranges::stable_sort(whatif.options, std::greater{}, [](const OptionOutcome& it) {
-    return std::pair(it.measured, it.saving.value_ns);
+  TwinFit fit{.device = device.info, .variant = twin.variant.name(), .notes = twin.notes};
+  fit.notes.insert(fit.notes.end(), workload.warnings().begin(), workload.warnings().end());
+  const auto measure = [&] {
+    take_turns(contenders, trial, std::max(options.time, least / 2), options);
+    return assess(run, {.iterations = twin.config.iterations, .twin = fit}, contenders, offered);
+  };
+  Result result = measure();
+  const bool open = std::ranges::any_of(std::get<WhatIfResult>(result.detail).options, [](const OptionOutcome& it) {
+    return it.measured && it.verdict == GainVerdict::undecided;
   });
-  if (interrupted())
-    result.warnings.emplace_back("The run was interrupted. The figures cover what was done.");
-  result.detail = std::move(whatif);
-  return result;
+  return open && options.overtime && least < options.time ? measure() : result;
 }
 
 }  // namespace clgap

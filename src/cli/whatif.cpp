@@ -24,7 +24,8 @@ const Device& device_for(const Run& run, const Catalog& catalog, const Arguments
 int run(const Arguments& arguments) {
   WhatIfOptions options;
   options.time = arguments.parsed("--seconds", parse_seconds).value_or(options.time);
-  const std::optional<std::uint64_t> iterations =
+  options.overtime = !arguments.has("--seconds");
+const std::optional<std::uint64_t> iterations =
       arguments.parsed("--iterations", parse_iterations);
   const std::string file = arguments.text("TRACE").value_or("");
   std::vector<std::string> others{file};
@@ -68,7 +69,7 @@ Command whatif_command() {
           {.names = "TRACE", .help = "A trace, or its JSON report", .required = true},
           {"--device", "WHICH", "An index, a type or part of a name (default: the recorded one)"},
           {"--iterations", "N", "Give the savings for a job of this many iterations"},
-          {"--seconds", "S", "Measure for about this long (default: 15)"},
+          {"--seconds", "S", "Measure for about this long (default: 15, or 30 if that cannot tell)"},
           {"--emit", "CONFIG", "Also write the twin as a config for `clgap cycle`"},
       }),
       run};

@@ -40,9 +40,9 @@ void write_text(Page& page, const Result& result, const WhatIfResult& whatif, bo
   for (const std::string& note : twin.notes) page.say(note);
 
   page.heading("Measured on " + twin.device.name + ":", counted(twin.rounds, "round"));
-  Table table{"lllr", {"", "", "", "loop then"}};
+  Table table{"llr", {"", "", "loop then"}};
   for (const OptionOutcome& option : whatif.options) {
-    table.rows.push_back({std::string(name_of(option.id)), option.title, verdict_text(option),
+    table.rows.push_back({option.title, verdict_text(option),
                           option.measured ? format_duration(option.predicted_ns) : ""});
   }
   page.table(std::move(table));
@@ -50,7 +50,7 @@ void write_text(Page& page, const Result& result, const WhatIfResult& whatif, bo
 
   for (const OptionOutcome& option : whatif.options) {
     if (!details && option.verdict == GainVerdict::no_gain) continue;
-    page.heading(fmt::format("{}{}:", name_of(option.id), option.measured ? " requires" : ""));
+    page.heading(fmt::format("{}:", name_of(option.id)), option.measured ? "to " + option.title : "");
     page.say(option.requirement);
   }
   if (!details) return;

@@ -28,8 +28,14 @@ def read_frame(i, into):
     into.fill(i)
 
 
+def pinned_like(a):
+    b = cl.Buffer(context, cl.mem_flags.ALLOC_HOST_PTR, a.nbytes)
+    flags = cl.map_flags.READ | cl.map_flags.WRITE
+    return cl.enqueue_map_buffer(queue, b, flags, 0, a.shape, a.dtype)[0]
+
+
+frame, next_frame, result = pinned_like(frame), pinned_like(frame), pinned_like(result)
 relax, scale = program.relax, program.scale
-next_frame = np.empty_like(frame)
 total = 0.0
 read_frame(0, frame)
 for i in range(300):
