@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "advice/stalls.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 
@@ -158,11 +159,30 @@ void expect_alike(const std::vector<Run>& runs, std::string_view what, Describe 
                   std::vector<std::string>& warnings) {
   std::vector<std::string> seen;
   for (const Run& run : runs) {
+    if (describe(run).empty()) continue;
     const std::string text = in_quotes(describe(run));
     if (std::ranges::count(seen, text) == 0) seen.push_back(text);
   }
   if (seen.size() > 1)
     warnings.push_back(fmt::format("The runs differ in their {}: {}.", what, listed(seen)));
+}
+
+/// Spread over the iterations, one pause would make a shorter run seem slower.
+void leave_out_stalls(Result& result) {
+  std::vector<std::string> texts;
+  for (std::size_t i = 0; i < result.runs.size(); ++i) {
+    Run& run = result.runs[i];
+    const std::vector<const Gap*> stalls = stalls_of(run);
+    if (stalls.empty()) continue;
+    const std::int64_t longest_ns = stalls[0]->duration_ns;
+    const std::int64_t with_ns = run.loops[0].period_ns;
+    run.loops[0] = without_stalls(run);
+    if (run.loops[0].period_ns == with_ns) continue;
+    texts.push_back(fmt::format("{} in run {}", format_duration(longest_ns), i + 1));
+  }
+  if (!texts.empty())
+    result.warnings.push_back(
+        fmt::format("Stalls are left out of the periods: {}.", listed(texts)));
 }
 
 void warn_of_differences(const CompareResult& comparison, Result& result) {
@@ -216,7 +236,11 @@ Result compare_runs(Side before, Side after, double threshold_ratio) {
   CompareResult comparison{.runs_before = before.size(), .threshold_ratio = threshold_ratio};
   comparison.per_iteration = std::ranges::all_of(
       result.runs, [](const Run& run) { return !run.loops.empty() && run.loops[0].waited; });
+  if (comparison.per_iteration) leave_out_stalls(result);
+  before = Side(result.runs).first(before.size());
+  after = Side(result.runs).subspan(before.size());
   comparison.change = Range::of(change_of(before, after, comparison));
+  if (MaybeNs& low_ns = comparison.change.low_ns) low_ns = std::max(*low_ns, -comparison.before_ns);
   comparison.ratio = static_cast<double>(comparison.change.value_ns) /
                      static_cast<double>(std::max<std::int64_t>(comparison.before_ns, 1));
   judge(comparison);

@@ -40,8 +40,19 @@ std::optional<ChoreTotal> total_of(const Run& run, Chore what) {
   return total.count > 0 ? std::optional(total) : std::nullopt;
 }
 
+bool pauses_before_its_wait(const StepStats& step) {
+  return step.wait_pause_ns > step.pause_ns + step.rare_pause_ns;
+}
+
+bool overlaps_already(const CaseFile& file, const StepStats& step) {
+  const auto waits_before = [&](const StepStats& it) {
+    return it.name == step.after ? (it.mostly(it.waits) ? 1 : -1) : 0;
+  };
+  return pauses_before_its_wait(step) || file.sum(waits_before) < 0;
+}
+
 std::string around(const StepStats& step) {
-  if (step.wait_pause_ns > step.pause_ns + step.rare_pause_ns) {
+  if (pauses_before_its_wait(step)) {
     return fmt::format("after {} and before {}", located(step.name, step.site),
                        located("its wait", step.wait_site));
   }
@@ -185,7 +196,8 @@ void find_host_work(CaseFile& file) {
     finding.text += fmt::format(" That place has {} of the host's time.", format_percent(share));
   if (!stalled && 2 * step->rare_pause_ns > step->host_ns)
     finding.text += " Most of it falls in a few iterations.";
-  file.add(std::move(finding), Remedy::overlap_host);
+  file.add(std::move(finding),
+           overlaps_already(file, *step) ? Remedy::shorten_host : Remedy::overlap_host);
 }
 
 void find_event_leak(CaseFile& file) {

@@ -7,32 +7,10 @@
 #include "base/format.hpp"
 
 namespace clgap {
-namespace {
-
-Loop without_stalls(const Run& run) {
-  Loop loop = run.loops.front();
-  double passes = 0;
-  for (const LoopPart& part : loop.parts) passes += static_cast<double>(part.iterations);
-  for (const Gap* gap : stalls_of(run)) {
-    const auto excess = [&](const LoopPart& it) {
-      return static_cast<double>(it.total_ns) -
-             (static_cast<double>(it.iterations) * static_cast<double>(loop.period_ns));
-    };
-    const auto part = std::ranges::max_element(loop.parts, {}, excess);
-    // Else it fell between loops, or in another.
-    if (part == loop.parts.end() || part->total_ns < gap->cause_ns) continue;
-    part->total_ns -= gap->cause_ns;
-    loop.ledger[gap->cause] -=
-        std::min(loop.ledger[gap->cause], round_ns(static_cast<double>(gap->cause_ns) / passes));
-    loop.period_ns = total_ns(loop.ledger);
-  }
-  return loop;
-}
-
-}  // namespace
 
 void project(Run& run, std::uint64_t iterations) {
-  if (run.loops.empty()) return;
+  run.projection.reset();
+  if (run.loops.empty() || !run.loops.front().waited) return;
   const Loop loop = without_stalls(run);
   const double more = static_cast<double>(iterations) - static_cast<double>(loop.iterations);
   if (more * static_cast<double>(loop.period_ns) > as_double(longest_job)) {

@@ -4,8 +4,8 @@
 
 namespace clgap {
 
-/// Projects a diagnosed run to `iterations` of its longest loop, if it has one. Set-up, warm-up and
-/// stalls stay as they were.
+/// Projects a diagnosed run to `iterations` of its longest loop, if it has one that it waits for.
+/// Set-up, warm-up and stalls stay as they were.
 void project(Run& run, std::uint64_t iterations);
 
 }  // namespace clgap

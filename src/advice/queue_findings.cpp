@@ -13,6 +13,8 @@ using enum LedgerClass;
 
 bool is_kernel(const StepStats& step) { return step.type == CommandType::kernel; }
 
+std::uint64_t kernel_count(const StepStats& step) { return is_kernel(step) ? step.count : 0; }
+
 /// Only a destructor's wait keeps the interpreter's lock, and so has a line of its own.
 bool drops_its_event(const StepStats& step) {
   return step.moves_host_data() && !step.mostly(step.blocking) && step.mostly(step.waits) &&
@@ -87,7 +89,7 @@ void find_missing_flush(CaseFile& file) {
 void find_pageable_transfers(CaseFile& file) {
   // What any command costs here is what a kernel does.
   constexpr double least_staging_ns = 10'000;
-  const double kernels = file.sum([](const StepStats& it) { return is_kernel(it) ? it.count : 0; });
+  const double kernels = file.sum(kernel_count);
   const double usual_ns = kernels == 0 ? 2 * least_staging_ns : file.sum([](const StepStats& it) {
     return is_kernel(it) ? it.overhead_ns : 0;
   }) / kernels;
@@ -115,7 +117,8 @@ void find_pageable_transfers(CaseFile& file) {
                   .title = "staging copies of pageable memory"};
   finding.text =
       fmt::format("Outside its event, each transfer kept the device idle: {}.", listed(texts));
-  if (kernels > 0) finding.text += fmt::format(" For a kernel that is {}.", format_duration(usual_ns));
+  if (kernels > 0)
+    finding.text += fmt::format(" For a kernel that is {}.", format_duration(usual_ns));
   if (!worst->mostly(worst->blocking) && 2 * worst->call_ns > worst->overhead_ns)
     finding.text += " The call blocks although it was not asked to.";
   file.add(std::move(finding), Remedy::pin_memory);
@@ -157,23 +160,27 @@ void find_blocking_waits(CaseFile& file) {
       counted(static_cast<std::uint64_t>(waits), "time"),
       counted(static_cast<std::uint64_t>(commands), "command"),
       format_duration(static_cast<double>(finding.cost_ns) / waits));
-  file.add(std::move(finding), Remedy::wait_less);
+  const bool once_an_iteration = file.run().loops.size() == 1 && commands > waits &&
+                                 waits <= static_cast<double>(file.run().loops[0].iterations);
+  file.add(std::move(finding), once_an_iteration ? Remedy::wait_per_batch : Remedy::wait_less);
 }
 
 void find_small_kernels(CaseFile& file) {
   constexpr double small_ns = 50'000;
   constexpr double fewest_launches = 100;
-  const auto launches = [](const StepStats& it) {
-    return is_kernel(it) && it.device_ns && it.each(*it.device_ns) < small_ns ? it.count : 0;
+  const double launch_ns =
+      static_cast<double>(file.launch_overhead_ns()) / std::max(file.sum(kernel_count), 1.0);
+  const auto launches = [&](const StepStats& it) {
+    return is_kernel(it) && it.device_ns &&
+                   it.each(*it.device_ns) < std::max(small_ns, 4 * launch_ns)
+               ? it.count
+               : 0;
   };
   const double count = file.sum(launches);
   if (count < fewest_launches) return;
-  const auto of_small = [&](auto value) {
-    return file.sum([&](const StepStats& it) { return launches(it) > 0 ? value(it) : 0; });
-  };
-  const double device_ns = of_small([](const StepStats& it) { return it.device_ns.value_or(0); });
-  const double share = of_small([](const StepStats& it) { return it.overhead_ns; }) /
-                       std::max(file.sum(&StepStats::overhead_ns), 1.0);
+  const double device_ns = file.sum(
+      [&](const StepStats& it) { return launches(it) > 0 ? it.device_ns.value_or(0) : 0; });
+  const double share = count / file.sum(kernel_count);
   const std::int64_t cost_ns =
       file.take_launch_overhead(round_ns(share * static_cast<double>(file.launch_overhead_ns())));
   // On a GPU an empty kernel's own event lasts microseconds, so such a job only seems device-bound.

@@ -12,6 +12,10 @@ std::string_view advice_for(Remedy remedy, bool python) {
                     : "Do this work while the device runs: enqueue the kernels without waiting, "
                       "call clFlush, prepare the next input in another array, and only then read "
                       "the result and wait.";
+    case Remedy::shorten_host:
+      return "The commands before it were not waited for, so it overlaps them already, and "
+             "outlasts them. Make it faster, share it among threads, or give each launch more "
+             "work.";
     case Remedy::find_pause:
       return "See what the program or the machine did at that time: I/O, a lock, swapping, garbage "
              "collection. Move slow I/O to another thread.";
@@ -22,6 +26,13 @@ std::string_view advice_for(Remedy remedy, bool python) {
                     : "An in-order queue keeps order by itself. Drop clFinish and clWaitForEvents "
                       "between commands, and pass CL_FALSE as the blocking flag. Wait only where "
                       "the host needs a result.";
+    case Remedy::wait_per_batch:
+      return python
+                 ? "It waits once an iteration. If the next does not need this result, copy each "
+                   "result into its own array with is_blocking=False, keep the events, and wait "
+                   "once in several iterations."
+                 : "It waits once an iteration. If the next does not need this result, read each "
+                   "result into its own memory with CL_FALSE, and wait once in several iterations.";
     case Remedy::keep_copy_events:
       return "Keep the event, as in events.append(cl.enqueue_copy(..., is_blocking=False)), and "
              "clear that list after the next wait.";
@@ -64,7 +75,7 @@ std::string_view advice_for(Remedy remedy, bool python) {
                     : "Sleep between polls, or call clWaitForEvents.";
     case Remedy::warm_up_apart:
       return "It is paid once, so leave it out of timings. Drivers compile kernels and commit "
-             "memory at their first use; keep the driver's kernel cache on.";
+             "memory at their first use, and a device that was idle runs slowly at first.";
     case Remedy::fuse_kernels:
       return "Launch fewer kernels that do more: merge them, or give each launch several "
              "iterations' data.";

@@ -8,8 +8,10 @@ namespace clgap {
 /// A change to a program.
 enum class Remedy : std::uint8_t {
   overlap_host,
+  shorten_host,
   find_pause,
   wait_less,
+  wait_per_batch,
   keep_copy_events,
   pin_memory,
   build_once,

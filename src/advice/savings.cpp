@@ -58,6 +58,7 @@ void price_option(std::span<const double> twin_ns, std::span<const double> chang
                   const WhatIfResult& whatif, OptionOutcome& option) {
   // Round by round, so that a change in the machine's speed cancels.
   std::vector<double> shares;
+  shares.reserve(twin_ns.size());
   for (std::size_t i = 0; i < twin_ns.size(); ++i)
     shares.push_back(1 - (changed_ns[i] / std::max(twin_ns[i], 1.0)));
   const Estimate share = trimmed_mean(shares);
@@ -86,9 +87,10 @@ void price_option(std::span<const double> twin_ns, std::span<const double> chang
   const double high = std::min(std::max(if_spread, other) + *noise, 1.0);
   option.saving.low_ns = round_ns(low * usual_ns);
   option.saving.high_ns = round_ns(high * usual_ns);
-  if (low > notable_ratio) {
+  const double notable_ns = notable_ratio * static_cast<double>(whatif.loop_ns);
+  if (low * usual_ns > notable_ns) {
     option.verdict = GainVerdict::helps;
-  } else if (high < 2 * notable_ratio) {
+  } else if (high * usual_ns < 2 * notable_ns) {
     option.verdict = GainVerdict::no_gain;
   }
 }

@@ -8,21 +8,44 @@ std::vector<const Gap*> stalls_of(const Run& run) {
   if (run.loops.empty() || !run.working) return {};
   constexpr std::int64_t shortest_ns = 50'000'000;
   const Loop& loop = run.loops.front();
-  // What fills the whole list of gaps happens often, and so is the program's usual work.
-  const std::int64_t usual_gap_ns = run.gaps.size() < gaps_kept ? 0 : run.gaps.back().duration_ns;
-  const std::int64_t period_ns = loop.period ? loop.period->p50_ns : loop.period_ns;
   const std::int64_t end_ns = run.working->start_ns + total_ns(run.working->ledger);
-  std::vector<const Gap*> stalls;
+  std::vector<const Gap*> gaps;
   for (const Gap& gap : run.gaps) {
-    const bool inside = gap.start_ns + (gap.duration_ns / 2) >= run.working->start_ns &&
-                        gap.start_ns + (gap.duration_ns / 2) < end_ns;
-    if (inside && gap.cause != LedgerClass::build &&
-        gap.duration_ns >= std::max(shortest_ns, period_ns) &&
-        gap.duration_ns / 3 >= usual_gap_ns) {
-      stalls.push_back(&gap);
-    }
+    const std::int64_t middle_ns = gap.start_ns + (gap.duration_ns / 2);
+    if (middle_ns >= run.working->start_ns && middle_ns < end_ns && gap.cause != LedgerClass::build)
+      gaps.push_back(&gap);
   }
-  return stalls;
+  // What has happened three times, such as a checkpoint, is the program's usual work.
+  const std::int64_t usual_ns = gaps.size() < 3 ? 0 : gaps[2]->duration_ns;
+  const std::int64_t period_ns = loop.period ? loop.period->p50_ns : loop.period_ns;
+  std::erase_if(gaps, [&](const Gap* gap) {
+    return gap->duration_ns < std::max(shortest_ns, period_ns) || gap->duration_ns / 3 < usual_ns;
+  });
+  return gaps;
+}
+
+Loop without_stalls(const Run& run) {
+  Loop loop = run.loops.front();
+  double passes = 0;
+  for (const LoopPart& part : loop.parts) passes += static_cast<double>(part.iterations);
+  for (const Gap* gap : stalls_of(run)) {
+    const auto excess = [&](const LoopPart& it) {
+      return static_cast<double>(it.total_ns) -
+             (static_cast<double>(it.iterations) * static_cast<double>(loop.period_ns));
+    };
+    const auto part = std::ranges::max_element(loop.parts, {}, excess);
+    // Else it fell between loops, or in another.
+    if (part == loop.parts.end() || part->total_ns < gap->cause_ns) continue;
+    part->total_ns -= gap->cause_ns;
+    loop.ledger[gap->cause] -=
+        std::min(loop.ledger[gap->cause], round_ns(static_cast<double>(gap->cause_ns) / passes));
+    loop.period_ns = total_ns(loop.ledger);
+    const auto step = std::ranges::max_element(loop.commands, {}, &StepStats::rare_pause_ns);
+    if (step == loop.commands.end() || gap->cause != LedgerClass::host) continue;
+    step->host_ns -= std::min(step->host_ns, gap->cause_ns);
+    step->rare_pause_ns -= std::min(step->rare_pause_ns, gap->cause_ns);
+  }
+  return loop;
 }
 
 }  // namespace clgap

@@ -134,15 +134,18 @@ void CallMarker::on_site(const SiteSeen& seen) {
     it.lineless.push_back({it.last, it.last_python});
     return;
   }
+  const HostTime now = seen.at - it.ever_left_out;
   for (const auto& [call, earlier] : it.lineless) {
-    // The next call is usually the release of the same line's event, so it wins a close race.
-    if (earlier.place != PlaceId::none &&
-        call.entry - earlier.exit < (seen.at - it.ever_left_out - call.exit) / 4) {
+    const bool earlier_is_nearer = call.entry - earlier.exit < now - call.exit;
+    if (earlier_is_nearer && earlier.place != PlaceId::none) {
       places_->add_neighbour(call.place, earlier.place);
     } else {
-      places_->add_sighting(call.place, seen.site, later_python);
+      places_->add_sighting(call.place,
+                            earlier_is_nearer ? earlier.line.value_or(seen.site) : seen.site,
+                            later_python);
     }
   }
+  it.last_python = {.entry = now, .exit = now, .line = seen.site};
   it.lineless.clear();
 }
 

@@ -42,6 +42,7 @@ class CallMarker {
     PlaceId place = PlaceId::none;
     HostTime entry;
     HostTime exit;
+    std::optional<SiteId> line;  // of a call that has no place
   };
   /// A call without a Python line, and the last one before it with one.
   struct Lineless {

@@ -99,7 +99,8 @@ void CommandPlacer::place_outstanding(const TrackedCommand& command, Layer layer
   const HostTime never = command.reported || command.wait ? command.entry : command.done;
   const HostTime free = tracker_->released(command, command.done).value_or(never);
   if (!command.command.timed && (!works || turnarounds_[index_of(command.owner)] > Nanos::zero())) {
-    if (works) place_outstanding(command, Layer::untimed, free, counted);
+    // The estimate goes by counts, which leave out a command from before the part that is reported.
+    if (works) place_outstanding(command, counted ? Layer::untimed : Layer::unknown, free, counted);
     return works;
   }
   const Span span{free, command.done, command.owner};

@@ -25,9 +25,10 @@ struct StepStats {
 
   std::uint64_t count = 0;
   std::uint64_t bytes = 0;
-  std::uint64_t blocking = 0;  // the enqueue call waited
-  std::uint64_t waits = 0;     // that, or a wait before the next command
-  std::uint64_t flushes = 0;   // between it and whatever came next
+  std::uint64_t blocking = 0;       // the enqueue call waited
+  std::uint64_t waits = 0;          // that, or a wait before the next command
+  std::uint64_t earlier_waits = 0;  // a wait after it, but only for earlier commands
+  std::uint64_t flushes = 0;        // between it and whatever came next
   std::uint64_t mapped = 0;
   std::uint64_t events = 0;
   std::uint64_t profiled = 0;  // by the program itself

@@ -154,6 +154,8 @@ WorkingTime& LoopFinder::report(const Legend& legend, Run& run) {
     TimeUse steady_begin;
     run.loops.push_back(tally.report(legend, steady_begin));
     run.loops.back().thread = index_of(key.first);
+    if (run.loops.back().queues == 1 && std::ranges::none_of(run.queues, &QueueStats::out_of_order))
+      fit_kernel_times(run.loops.back());
     if (steady_begin.elapsed_ns < begin.elapsed_ns) begin = steady_begin;
     if (tally.end().elapsed_ns > end.elapsed_ns) end = tally.end();
   }

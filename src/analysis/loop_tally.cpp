@@ -16,6 +16,22 @@ void spread(std::vector<StepStats>& steps, std::int64_t StepStats::* member, dou
     step.*member = round_ns(static_cast<double>(step.*member) * total_ns / sum);
 }
 
+/// Overhead is known by row. Only a wait after each launch tells the row's places apart.
+void pool_overhead(std::vector<StepStats>& steps) {
+  std::map<std::pair<std::string, CommandType>, StepStats> rows;
+  for (const StepStats& step : steps) {
+    StepStats& row = rows[{step.name, step.type}];
+    row.count += step.count;
+    row.waits += step.waits;
+    row.overhead_ns += step.overhead_ns;
+  }
+  for (StepStats& step : steps) {
+    const StepStats& row = rows[{step.name, step.type}];
+    if (!row.mostly(row.waits))
+      step.overhead_ns = round_ns(row.each(row.overhead_ns) * static_cast<double>(step.count));
+  }
+}
+
 std::vector<Extra> extras_of(const Loop& loop, std::uint64_t passes) {
   std::map<std::string, std::int64_t> surplus;
   for (const StepStats& step : loop.commands)
@@ -30,6 +46,22 @@ std::vector<Extra> extras_of(const Loop& loop, std::uint64_t passes) {
 }
 
 }  // namespace
+
+void fit_kernel_times(Loop& loop) {
+  const auto is_timed_kernel = [](const StepStats& it) {
+    return it.type == CommandType::kernel && it.device_ns;
+  };
+  double sum_ns = 0;
+  for (const StepStats& step : loop.commands)
+    sum_ns += is_timed_kernel(step) ? static_cast<double>(*step.device_ns) : 0;
+  const double room_ns =
+      static_cast<double>(loop.iterations - 1) *
+      static_cast<double>(loop.ledger[LedgerClass::kernel] + loop.ledger[LedgerClass::unknown]);
+  for (StepStats& step : loop.commands) {
+    if (is_timed_kernel(step) && sum_ns > room_ns)
+      step.device_ns = round_ns(static_cast<double>(*step.device_ns) * room_ns / sum_ns);
+  }
+}
 
 void LoopTally::keep_if_typical(std::span<const ThreadStep> steps) {
   // Without a majority, the length nearest to the mean stands for the others best.
@@ -66,7 +98,7 @@ void LoopTally::add_pass(const TimeUse& before, std::span<const ThreadStep> step
   for (const ThreadStep& step : steps) {
     // The first pass has first launches, and no pause of the loop's before it.
     if (passes_ > 1 && steps_.add(step)) batch_.usual = false;
-    waited = waited || step.waited;
+    waited = waited || step.waited || step.waited_for_earlier;
     queues_ |= std::uint64_t{1} << (index_of(step.mark.command.queue) % 64);
   }
   ++batch_.passes;
@@ -100,6 +132,7 @@ Loop LoopTally::report(const Legend& legend, TimeUse& steady_begin) const {
   if (loop.order.size() != loop.steps.size()) loop.order.clear();
   loop.extras = extras_of(loop, passes_ - 1);
 
+  pool_overhead(loop.commands);
   using enum LedgerClass;
   TimeUse steady;
   steady.add(steady_begin, end());

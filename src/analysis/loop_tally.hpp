@@ -46,4 +46,8 @@ class LoopTally {
   std::uint64_t votes_ = 0;  // for `typical_`, in a running election of the majority
 };
 
+/// For a loop whose kernels cannot overlap: their times, which include the warm-up and are sampled,
+/// cannot add up to more than its ledger has.
+void fit_kernel_times(Loop& loop);
+
 }  // namespace clgap

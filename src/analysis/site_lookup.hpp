@@ -17,6 +17,8 @@ class SiteLookup {
   explicit SiteLookup(const PlaceBook& book);
 
   [[nodiscard]] MaybeSite site(PlaceId place) const { return site_among({place}); }
+  /// The commonest, marked as approximate if there are others.
+  [[nodiscard]] MaybeSite site_among(const std::vector<PlaceId>& places) const;
   [[nodiscard]] MaybeSite site_of_row(Owner row) const;
   [[nodiscard]] MaybeSite site_of_function(NameId function) const;
   /// Of the command at the place, or before it.
@@ -28,7 +30,6 @@ class SiteLookup {
   using Line = std::pair<std::string, std::uint64_t>;
 
   [[nodiscard]] Site site_of(const SiteNamed& named, SiteSeen::Source source) const;
-  [[nodiscard]] MaybeSite site_among(const std::vector<PlaceId>& places) const;
 
   const PlaceBook* book_;
   std::unordered_map<Owner, std::vector<PlaceId>> by_row_;

@@ -62,6 +62,7 @@ struct ThreadStep {
   PlaceId previous = PlaceId::none;
   PlaceId wait = PlaceId::none;
   bool waited = false;
+  bool waited_for_earlier = false;
   bool flushed = false;
   Interlude afterwards;  // before waits that had nothing to wait for; it goes to the next step
 

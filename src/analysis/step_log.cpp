@@ -85,6 +85,7 @@ void StepLog::take_wait(const Mark& mark, ThreadStep& step) {
   step.flushed = step.flushed || mark.before.flushed;
   step.mark.before.add_chores(mark.before);
   if (mark.waits && !std::exchange(step.waited, true)) step.wait = mark.place;
+  if (!mark.waits && device_worked) step.waited_for_earlier = true;
   take_overhead(step);
 }
 

@@ -23,7 +23,10 @@ bool StepTally::add(const ThreadStep& step) {
     const ChoreUse& use = mark.before.chores[chore];
     chores_[chore].count += use.count;
     chores_[chore].calls_ns += use.calls_ns;
-    if (use.count > 0 && chore_places_[chore] == PlaceId::none) chore_places_[chore] = use.place;
+    constexpr std::size_t most_places = 8;
+    std::vector<PlaceId>& places = chore_places_[chore];
+    if (use.count > 0 && places.size() < most_places && std::ranges::count(places, use.place) == 0)
+      places.push_back(use.place);
   }
   chores_[Chore::kernel].host_ns += mark.before.python_making_ns;
 
@@ -46,6 +49,7 @@ bool StepTally::add(const ThreadStep& step) {
   sums.bytes += mark.command.bytes;
   count(sums.blocking, mark.command.blocking);
   count(sums.waits, step.waited);
+  count(sums.earlier_waits, step.waited_for_earlier && !step.waited);
   count(sums.flushes, step.flushed);
   count(sums.mapped, mark.command.mapped);
   count(sums.events, mark.command.own_event);
@@ -91,7 +95,7 @@ std::vector<ChoreStats> StepTally::chores(const Legend& legend) const {
     if (chores_[chore].count == 0) continue;
     all.push_back(chores_[chore]);
     all.back().what = chore;
-    all.back().site = legend.sites->site(chore_places_[chore]);
+    all.back().site = legend.sites->site_among(chore_places_[chore]);
   }
   return all;
 }

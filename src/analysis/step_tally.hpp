@@ -55,7 +55,7 @@ class StepTally {
   std::vector<Row> rows_;
   std::vector<std::uint16_t> positions_;  // by place, counted from 1
   EnumArray<Chore, ChoreStats> chores_;
-  EnumArray<Chore, PlaceId> chore_places_;
+  EnumArray<Chore, std::vector<PlaceId>> chore_places_;  // the first few
 };
 
 }  // namespace clgap

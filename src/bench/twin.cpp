@@ -185,6 +185,9 @@ class TwinMaker {
             fmt::format("The loop uses {} queues, and the twin one.", loop_->queues));
     note_if(run_->loops.size() > 1,
             "The run has several loops. The twin is the longest one, running alone.");
+    note_if(sum(&StepStats::earlier_waits) > sum(&StepStats::waits),
+            "The loop waits for earlier commands while later ones run. A long batch stands in for "
+            "that.");
     note_if(loop_->varies, "The loop's iterations differ in length. The twin has a typical one.");
     note_if(
         !loop_->extras.empty() ||

@@ -23,7 +23,9 @@ std::optional<CycleConfig> with_host_overlapped(CycleConfig script, Nanos& moved
   });
   const auto last_kernel =
       std::ranges::find(steps.rbegin(), steps.rend(), StepKind::spin, &Step::kind);
-  if (pause->kind != StepKind::host || last_kernel == steps.rend()) return std::nullopt;
+  constexpr Nanos least_work = std::chrono::microseconds(10);
+  if (pause->kind != StepKind::host || pause->duration < least_work || last_kernel == steps.rend())
+    return std::nullopt;
   moved = pause->duration;
 
   const auto kernel = static_cast<std::size_t>(last_kernel.base() - steps.begin()) - 1;

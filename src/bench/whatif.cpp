@@ -80,7 +80,7 @@ struct Contender {
 
 /// Gives all a trial in each round, in random order. An interrupt ends it in the middle of a round.
 void take_turns(std::deque<Contender>& contenders, std::uint64_t iterations, Nanos time,
-                         const WhatIfOptions& options) {
+                const WhatIfOptions& options) {
   std::vector<Contender*> order;
   for (Contender& contender : contenders) {
     order.push_back(&contender);
@@ -93,16 +93,19 @@ void take_turns(std::deque<Contender>& contenders, std::uint64_t iterations, Nan
     std::ranges::shuffle(order, random);
     for (Contender* contender : order) {
       if (interrupted() || !contender->run_trial(iterations)) return;
- if (options.progress)
+      if (options.progress)
         options.progress(std::min(as_double(host_now() - begin) / as_double(time), 1.0));
     }
     ++rounds;
-  } }
+  }
+}
 
 /// The first contender is the twin itself; the others are the measured options, in their order.
-Result assess(const Run& run, WhatIfResult whatif, std::deque<Contender>& contenders, const std::vector<TwinOption>& offered) {
+Result assess(const Run& run, WhatIfResult whatif, std::deque<Contender>& contenders,
+              const std::vector<TwinOption>& offered) {
   std::size_t rounds = SIZE_MAX;
-  for (const Contender& contender : contenders) rounds = std::min(rounds, contender.periods_ns.size());
+  for (const Contender& contender : contenders)
+    rounds = std::min(rounds, contender.periods_ns.size());
   if (rounds == 0) throw InputError("interrupted before anything was measured.");
   for (Contender& contender : contenders) contender.periods_ns.resize(rounds);
 
@@ -119,8 +122,11 @@ Result assess(const Run& run, WhatIfResult whatif, std::deque<Contender>& conten
     }
     whatif.options.push_back(std::move(outcome));
   }
-  std::ranges::stable_sort(whatif.options, std::greater{}, [](const OptionOutcome& it) { return std::pair(it.measured, it.saving.value_ns); });
-  if (interrupted()) result.warnings.emplace_back("The run was interrupted. The figures cover what was done.");
+  std::ranges::stable_sort(whatif.options, std::greater{}, [](const OptionOutcome& it) {
+    return std::pair(it.measured, it.saving.value_ns);
+  });
+  if (interrupted())
+    result.warnings.emplace_back("The run was interrupted. The figures cover what was done.");
   result.detail = std::move(whatif);
   return result;
 }
@@ -176,9 +182,9 @@ Result measure_whatif(const Device& device, const Run& run, Twin& twin,
     return assess(run, {.iterations = twin.config.iterations, .twin = fit}, contenders, offered);
   };
   Result result = measure();
-  const bool open = std::ranges::any_of(std::get<WhatIfResult>(result.detail).options, [](const OptionOutcome& it) {
-    return it.measured && it.verdict == GainVerdict::undecided;
-  });
+  const bool open = std::ranges::any_of(
+      std::get<WhatIfResult>(result.detail).options,
+      [](const OptionOutcome& it) { return it.measured && it.verdict == GainVerdict::undecided; });
   return open && options.overtime && least < options.time ? measure() : result;
 }
 

@@ -11,8 +11,8 @@ namespace clgap {
 struct WhatIfOptions {
   Nanos time = std::chrono::seconds(15);
   /// Whether to measure as long again if a verdict is undecided.
- bool overtime = true;
-std::function<void(double share)> progress;
+  bool overtime = true;
+  std::function<void(double share)> progress;
 };
 
 /// Tunes the twin's kernels to the device, and measures each option against it. `run` is the twin's

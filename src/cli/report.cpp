@@ -32,7 +32,8 @@ void project_runs(Result& result, std::optional<std::uint64_t> iterations) {
   }
   for (Run& run : result.runs) project(run, *iterations);
   if (std::ranges::none_of(result.runs, [](const Run& it) { return it.projection.has_value(); })) {
-    result.warnings.emplace_back("No loop was found, so --iterations has nothing to project.");
+    result.warnings.emplace_back(
+        "No loop was found that the program waits for, so --iterations has nothing to project.");
   }
 }
 

@@ -25,7 +25,7 @@ int run(const Arguments& arguments) {
   WhatIfOptions options;
   options.time = arguments.parsed("--seconds", parse_seconds).value_or(options.time);
   options.overtime = !arguments.has("--seconds");
-const std::optional<std::uint64_t> iterations =
+  const std::optional<std::uint64_t> iterations =
       arguments.parsed("--iterations", parse_iterations);
   const std::string file = arguments.text("TRACE").value_or("");
   std::vector<std::string> others{file};
@@ -40,6 +40,10 @@ const std::optional<std::uint64_t> iterations =
   std::vector<std::string> warnings;
   Run recorded = main_run(file, warnings);
   recorded.projection.reset();
+  // They may be why there is no loop.
+  if (recorded.loops.empty()) {
+    for (const std::string& warning : warnings) spdlog::warn(warning);
+  }
   if (iterations) project(recorded, *iterations);
   Twin twin = make_twin(recorded, iterations);
   const Catalog catalog;
@@ -69,7 +73,8 @@ Command whatif_command() {
           {.names = "TRACE", .help = "A trace, or its JSON report", .required = true},
           {"--device", "WHICH", "An index, a type or part of a name (default: the recorded one)"},
           {"--iterations", "N", "Give the savings for a job of this many iterations"},
-          {"--seconds", "S", "Measure for about this long (default: 15, or 30 if that cannot tell)"},
+          {"--seconds", "S",
+           "Measure for about this long (default: 15, or 30 if that cannot tell)"},
           {"--emit", "CONFIG", "Also write the twin as a config for `clgap cycle`"},
       }),
       run};

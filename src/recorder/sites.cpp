@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::uint32_t first_visits = 4;
 /// pyopencl takes the interpreter's lock back within a few calls. OpenCV never does.
-constexpr std::uint32_t most_calls_to_ask = 16;
+constexpr std::uint32_t most_calls_to_ask = 8;
 
 bool sites_are_wanted() {
   const char* setting = std::getenv(wire::sites_variable);
@@ -35,10 +35,13 @@ void Sites::capture(Place& place, Trail& trail, Writer& writer) {
   const KeepErrno keep;
   const Stamp begin = writer.now();
   const Interpreter::Access access = python_.access();
+  // The next place is due at the same visit, and the calls before it may be the nearest with a
+  // line.
+  if (access != Interpreter::Access::none) trail.calls_to_ask = most_calls_to_ask;
   if (access == Interpreter::Access::locked) return write_line(0, begin, writer);
 
   const bool in_python = access == Interpreter::Access::unlocked;
-  if (in_python) trail.calls_to_ask = most_calls_to_ask;
+
   NativeStacks::Frames room;
   const auto frames = stacks_.capture(room, writer);
   const std::uint8_t flags = in_python ? wire::StackRecord::in_python : 0;
@@ -49,7 +52,7 @@ void Sites::capture_late(Trail& trail, Writer& writer) {
   --trail.calls_to_ask;
   const KeepErrno keep;
   if (python_.access() != Interpreter::Access::locked) return;
-  trail.calls_to_ask = 0;
+
   write_line(wire::LineRecord::late, writer.now(), writer);
 }
 

@@ -22,7 +22,7 @@ struct Trail {
   std::uint32_t name = 0;
   std::uint32_t previous_name = 0;
   std::uint32_t repeats = 0;
-  /// The next calls at which to try the interpreter, because the last capture could not.
+  /// The next calls at which to try the interpreter, for the captures at which it cannot be asked.
   std::uint32_t calls_to_ask = 0;
 };
 

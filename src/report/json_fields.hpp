@@ -98,6 +98,7 @@ void fields(auto& io, StepStats& it) {
   site_fields(io, "wait_site", it.wait_site);
   site_fields(io, "after_site", it.after_site);
   io("count", it.count)("bytes", it.bytes)("blocking", it.blocking)("waits", it.waits);
+  io("earlier_waits", it.earlier_waits);
   io("flushes", it.flushes)("mapped", it.mapped)("events", it.events)("profiled", it.profiled);
   io("device_ns", it.device_ns)("overhead_ns", it.overhead_ns)("host_ns", it.host_ns);
   io("call_ns", it.call_ns)("kernels_in_call_ns", it.kernels_in_call_ns)("pause_ns", it.pause_ns);

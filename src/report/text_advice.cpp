@@ -41,6 +41,13 @@ std::string sequence_text(std::span<const std::string> steps) {
                      steps.empty() ? "" : fmt::format(", and {} more", steps.size()));
 }
 
+std::string wait_text(const StepStats& step) {
+  if (step.earlier_waits > step.waits) return "for earlier";
+  const double share = step.each(static_cast<std::int64_t>(step.waits));
+  if (share == 0) return "no";
+  return share > 0.75 ? "yes" : fmt::format("1 in {:.0f}", std::max(1 / share, 2.0));
+}
+
 void write_steps(Page& page, const Loop& loop, bool details) {
   Table table{"lrrrrl", {"for each launch", "host before", "device", "overhead", "waited", "from"}};
   std::vector<bool> shown(loop.commands.size());
@@ -48,18 +55,14 @@ void write_steps(Page& page, const Loop& loop, bool details) {
     if (position >= shown.size() || shown[position]) return;
     shown[position] = true;
     const StepStats& it = loop.commands[position];
-    const double waited = it.each(static_cast<std::int64_t>(it.waits));
+
     std::string site = site_text(it.site);
     if (details && it.site && it.site->function) site += " in " + *it.site->function;
     if (details && it.site && it.site->caller) site += ", called at " + *it.site->caller;
-    table.rows.push_back(
-        {it.name, format_duration(it.each(it.host_ns)),
-         it.device_ns ? format_duration(it.each(*it.device_ns)) : "-",
-         it.device_ns ? format_duration(it.each(it.overhead_ns)) : "-",
-         waited == 0
-             ? "no"
-             : (waited > 0.75 ? "yes" : fmt::format("1 in {:.0f}", std::max(1 / waited, 2.0))),
-         site});
+    table.rows.push_back({it.name, format_duration(it.each(it.host_ns)),
+                          it.device_ns ? format_duration(it.each(*it.device_ns)) : "-",
+                          it.device_ns ? format_duration(it.each(it.overhead_ns)) : "-",
+                          wait_text(it), site});
   };
   for (const std::uint64_t position : loop.order) show(position);
   for (std::size_t i = 0; details && i < loop.commands.size(); ++i) show(i);
@@ -89,7 +92,7 @@ void write_loop(Page& page, const Loop& loop, bool details) {
     page.say("Its thread never waits, so that is the pace of its enqueues.", Tone::warning);
   if (loop.varies) page.say("Its inner repeats vary; this is a typical iteration.");
   for (const Extra& extra : std::span(loop.extras).first(std::min(loop.extras.size(), few_steps))) {
-    page.say(fmt::format("Besides, {} ran {}, or once in {:.0f} iterations.", extra.name,
+    page.say(fmt::format("Besides, {} ran {}, or about once in {:.0f} iterations.", extra.name,
                          counted(extra.count, "time"),
                          std::max(static_cast<double>(loop.iterations) /
                                       static_cast<double>(std::max<std::uint64_t>(extra.count, 1)),
@@ -170,6 +173,16 @@ void write_projection(Page& page, const Run& run) {
           ? "Its iterations get slower, so a longer run will take more than that."
           : "That takes later iterations to be like these; set-up, warm-up and stalls count once.",
       slows ? Tone::warning : Tone::plain);
+  const auto stall = std::ranges::find(run.findings, FindingId::stall, &Finding::id);
+  if (stall == run.findings.end() || run.loops.empty() || it.iterations <= run.loops[0].iterations)
+    return;
+  const double more_runs =
+      (static_cast<double>(it.iterations) /
+       static_cast<double>(std::max<std::uint64_t>(run.loops[0].iterations, 1))) -
+      1;
+  page.lead(fmt::format("If its stalls come back at this rate, add {}.",
+                        format_duration(more_runs * static_cast<double>(stall->cost_ns))),
+            Tone::warning);
 }
 
 }  // namespace clgap

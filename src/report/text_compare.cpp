@@ -79,7 +79,7 @@ void write_text(Page& page, const Result& result, const CompareResult& compariso
     const std::string before = fmt::format("{:.6g}", it.before.launches);
     const std::string after = fmt::format("{:.6g}", it.after.launches);
     commands.rows.push_back(
-        {it.name, before == after ? before : before + " → " + after,
+        {it.name, before == after ? before : fmt::format("{} → {}", before, after),
          moved(it.before.device_ns, it.after.device_ns),
          moved(it.before.overhead_ns, it.after.overhead_ns),
          by_step ? moved(it.before.host_ns.value_or(0), it.after.host_ns.value_or(0)) : "-"});

@@ -50,7 +50,8 @@ void write_text(Page& page, const Result& result, const WhatIfResult& whatif, bo
 
   for (const OptionOutcome& option : whatif.options) {
     if (!details && option.verdict == GainVerdict::no_gain) continue;
-    page.heading(fmt::format("{}:", name_of(option.id)), option.measured ? "to " + option.title : "");
+    page.heading(fmt::format("{}:", name_of(option.id)),
+                 option.measured ? "to " + option.title : "");
     page.say(option.requirement);
   }
   if (!details) return;

@@ -242,7 +242,7 @@ struct SiteSeen {
     native,
     python,
     native_in_python,  // the interpreter could not be asked
-    later_python,      // the line of the next call at which it could, for all such calls before it
+    later_python,      // the line of a later call at which it could, for such calls nearby
   };
   ThreadId thread{};
   SiteId site{};

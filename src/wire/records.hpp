@@ -195,7 +195,9 @@ struct StackRecord {
 /// The same, from a Python interpreter. Long paths keep their ends.
 struct LineRecord {
   static constexpr Kind kind = Kind::line;
-  enum Flags : std::uint8_t { late = 1 };  // for the calls before it that were `in_python`
+  enum Flags : std::uint8_t {
+    late = 1
+  };  // of the next call, for those nearby that are `in_python`
   Head head;
   std::uint64_t entry;
   std::uint32_t line;

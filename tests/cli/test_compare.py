@@ -31,6 +31,12 @@ class Compare(RecordingCase):
         before, after = self.recorded("a"), self.recorded("b", "iterations=900", seed=2)
         self.assertEqual(self.report("compare", before, after)["verdict"], "same")
 
+    def test_a_stall_does_not_make_the_shorter_run_slower(self):
+        before = self.recorded("a", "stall_at=50", "iterations=1000")
+        report = self.report("compare", before, self.recorded("b", "stall_at=50", seed=2))
+        self.assertEqual(report["verdict"], "same")
+        self.assertIn("900 ms in run 2", report["warnings"][0])
+
     def test_a_slower_kernel_is_named(self):
         report = self.report("compare", self.recorded("a"), self.recorded("b", "spin2=12000"))
         self.assertEqual(

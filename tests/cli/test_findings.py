@@ -43,6 +43,16 @@ class Findings(RecordingCase):
         self.assertEqual(finding["cost_ns"], 0)
         self.assertIn("Moving its 4 B takes 40.0 µs", finding["text"])
 
+    def test_pauses_that_recur_are_host_work_and_are_projected(self):
+        self.assertNotIn("stall", self.found(*on_fake(), CAUSES, "checkpoints"))
+        (run,) = self.report("report", self.trace, "--iterations", "1000")["runs"]
+        self.assert_close(findings(run)["host-work"]["projected_ns"], 50 * 100 * MS, 0.02)
+
+    def test_waiting_for_the_other_queue_is_no_blocking_wait(self):
+        _, run = self.only_run(*on_fake(), CAUSES, "double-buffering")
+        self.assertEqual(list(findings(run)), ["device-bound"])
+        self.assert_close(run["loop"]["period"]["p50_ns"], MS, 0.01)
+
     def test_warm_up(self):
         self.assert_close(self.pair("warm-up")["cost_ns"], 195 * MS, 0.001)
 

@@ -32,6 +32,13 @@ class Report(RecordingCase):
         self.assertIn("had ended", self.report("report", self.trace, "--from", "1h")["warnings"][0])
         self.assert_refused("report", self.trace, "--from", "2s", "--to", "1s", naming=["--to"])
 
+    def test_untimed_commands_from_before_a_window_are_unknown_in_it(self):
+        job = [PLANTED, "spin1=100", "spin2=7", "iterations=2000", "wait_every=2000"]
+        self.record(*on_fake(nvidia=1), *job)
+        (run,) = self.report("report", self.trace, "--from", "150ms", "--to", "180ms")["runs"]
+        self.assertEqual((run["wall_ns"], run["ledger"]["dispatch_ns"]), (30e6, 0))
+        self.assertGreater(run["ledger"]["unknown_ns"], 15e6)
+
     def test_totals_stay_exact_past_the_cap_on_detail(self):
         whole = self.long_run()
         size = (self.folder / self.trace).stat().st_size

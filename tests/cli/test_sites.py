@@ -62,6 +62,11 @@ class Sites(RecordingCase):
         self.assertEqual({row["site"] for row in run["commands"] + run["calls"]}, {None})
         self.assertEqual(run["loop"]["iterations"], 10)
 
+    def test_a_copy_whose_event_is_kept_is_near_a_line_of_its_loop(self):
+        _, run = self.only_run(PYTHON, JOBS / "pyopencl_causes.py", "dropped_event", "repaired")
+        site = run["loop"]["commands"][0]["site_detail"]
+        self.assertEqual((site["function"], site["approximate"]), ("dropped_event", True))
+
     def test_asking_python_loses_no_exception(self):
         run = self.unchanged(PYTHON, JOBS / "pyopencl_causes.py", "unwinding")
         self.assertRegex(run["commands"][0]["site"], r"^pyopencl_causes\.py:")

@@ -96,6 +96,25 @@ void stall(Job& job) {
   }
 }
 
+/// No fault of the program's, but its pauses recur.
+void checkpoints(Job& job) {
+  for (int i = 1; i <= 100; ++i) {
+    if (i % 20 == 0) sleep_for(100ms);
+    job.run(1ms);
+  }
+}
+
+/// Nor this: it waits for one queue while the other works.
+void double_buffering(Job& job) {
+  cl::CommandQueue other(job.context, job.device);
+  for (int i = 0; i < 100; ++i) {
+    job.launch(1ms);
+    std::swap(job.queue, other);
+    job.queue.finish();
+  }
+  other.finish();
+}
+
 void read_waits_for_kernels(Job& job) {
   job.launch(500ms);
   if (job.repaired) job.queue.finish();
@@ -215,6 +234,8 @@ int main(int argc, char** argv) try {
   const std::map<std::string, void (*)(Job&)> jobs{
       {"host-work", host_work},
       {"stall", stall},
+      {"checkpoints", checkpoints},
+      {"double-buffering", double_buffering},
       {"read-waits-for-kernels", read_waits_for_kernels},
       {"warm-up", warm_up},
       {"rebuild-in-loop", rebuild_in_loop},
