@@ -52,7 +52,10 @@ void CallMarker::fill(Thread& thread, HostTime entry, HostTime exit, Mark& mark)
   mark.exit = exit;
   mark.thread = thread.id;
   mark.call_ns = (exit - entry).count();
-  mark.before = std::exchange(thread.interlude, {});
+  mark.launches = 0;
+  mark.before = thread.interlude;
+  if (thread.interlude.has_chores) thread.interlude = {};
+  thread.interlude.flushed = false;
   mark.before.length_ns =
       std::max(entry - thread.marked.value_or(entry) - thread.left_out, Nanos::zero()).count();
   thread.marked = thread.last_exit = exit;
@@ -81,6 +84,7 @@ void CallMarker::on_other(const Call& call) {
     thread.making_since = call.exit;
   }
   if (function.purpose == Purpose::make || function.purpose == Purpose::help) {
+    interlude.has_chores = true;
     ChoreUse& use = interlude.chores[function.chore];
     use.calls_ns += (call.exit - call.entry).count();
     if (function.purpose == Purpose::make) {
@@ -107,6 +111,7 @@ void CallMarker::on_enqueue_or_wait(const Call& call, Token token, Mark& mark) {
     mark.command = *call.command;
     mark.waits = call.command->blocking;
   } else {
+    mark.token = Token::none;
     mark.place = places_->of_call(call.function, it.command_place);
     mark.waits = call.finished == it.queue || std::ranges::count(call.awaited, it.command) > 0;
   }
@@ -117,6 +122,8 @@ void CallMarker::on_enqueue_or_wait(const Call& call, Token token, Mark& mark) {
 bool CallMarker::on_poll(const CommandEnded& ended, Mark& mark) {
   Thread& it = threads_[current_];
   if (!it.polling_since) return false;
+  mark.token = Token::none;
+  mark.place = PlaceId::none;
   mark.waits = ended.command == it.command;
   fill(it, *it.polling_since, std::max(it.last_exit, *it.polling_since), mark);
   return true;

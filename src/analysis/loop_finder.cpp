@@ -9,7 +9,7 @@ namespace {
 /// The steps that a search sees. A loop is found if three of its passes fit.
 constexpr std::size_t search_steps = 4096;
 /// A known loop is followed in smaller pieces, which stay in the processor's cache.
-constexpr std::size_t following_steps = 256;
+constexpr std::size_t following_steps = 64;
 constexpr std::size_t most_threads = 32;
 constexpr std::size_t most_loops = 128;
 constexpr std::size_t most_reported = 32;
@@ -35,20 +35,20 @@ ThreadStep* LoopFinder::newest(ThreadId thread) {
   return it == nullptr ? nullptr : &it->steps.back();
 }
 
-ThreadStep& LoopFinder::add_step(ThreadId thread, const TimeUse& now) {
+ThreadStep& LoopFinder::add_step(const Mark& mark, const TimeUse& now) {
   if (!first_) first_ = now;
-  Thread* it = find(thread);
+  Thread* it = find(mark.thread);
   if (it == nullptr) {
     if (threads_.size() == most_threads) {
       drain(threads_.back(), true);
       threads_.pop_back();
     }
-    it = &*threads_.insert(threads_.begin(), {.id = thread, .before = now});
+    it = &*threads_.insert(threads_.begin(), {.id = mark.thread, .before = now});
   }
   const std::size_t enough =
       it->following ? following_steps + (8 * it->following->usual.size()) : search_steps;
   if (it->steps.size() >= std::min(enough, search_steps)) drain(*it, false);
-  return it->steps.emplace_back();
+  return it->steps.emplace_back(mark, now);
 }
 
 LoopTally& LoopFinder::tally(const Key& key) {
@@ -74,12 +74,14 @@ void LoopFinder::take_loop(Thread& thread, const LoopStretch& stretch, bool cont
   LoopTally& loop = tally(key);
   std::size_t begin = stretch.begin;
   for (const Pass& pass : stretch.passes) {
-    TimeUse entry;
-    const TimeUse* before = begin == 0 ? &thread.before : &thread.steps[begin - 1].end;
-    // Whatever the thread did before it came to the loop is no part of the first pass.
-    if (!std::exchange(continues, true))
-      before = &(entry = thread.steps[begin].entry_from(*before));
-    loop.add_pass(*before, std::span(thread.steps).subspan(begin, pass.end - begin), pass.regular);
+    const TimeUse& before = begin == 0 ? thread.before : thread.steps[begin - 1].end;
+    const auto steps = std::span(thread.steps).subspan(begin, pass.end - begin);
+    if (std::exchange(continues, true)) {
+      loop.add_pass(before, steps, pass.regular);
+    } else {
+      // Whatever the thread did before it came to the loop is no part of the first pass.
+      loop.add_pass(steps.front().entry_from(before), steps, pass.regular);
+    }
     begin = pass.end;
   }
   thread.in_flight = loop.is_in_flight() ? std::optional(key) : std::nullopt;
@@ -96,7 +98,7 @@ void LoopFinder::take_others(Thread& thread, std::size_t begin, std::size_t end)
   }
 }
 
-void LoopFinder::drain(Thread& thread, bool last) {
+[[gnu::noinline]] void LoopFinder::drain(Thread& thread, bool last) {
   const auto symbols = [&]() -> std::span<const Symbol> {
     symbols_.clear();
     for (const ThreadStep& step : thread.steps)

@@ -15,8 +15,8 @@ class LoopFinder {
  public:
   /// The thread's newest step, which a wait may still extend. Null before its first.
   ThreadStep* newest(ThreadId thread);
-  /// Room for the thread's next step, which begins at `now`.
-  ThreadStep& add_step(ThreadId thread, const TimeUse& now);
+  /// Begins the next step of the mark's thread. `now` is the return of its enqueue.
+  ThreadStep& add_step(const Mark& mark, const TimeUse& now);
 
   /// Takes what is left as the end of each thread, and fills in the loops and the working time.
   WorkingTime& report(const Legend& legend, Run& run);

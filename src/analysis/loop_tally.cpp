@@ -92,7 +92,10 @@ void LoopTally::add_pass(const TimeUse& before, std::span<const ThreadStep> step
   }
   follows_typical_ = typical || passes_ == 1;
 
-  if (batch_.passes == 0) batch_ = {.begin = before};
+  if (batch_.passes == 0) {
+    batch_.begin = before;
+    batch_.usual = true;
+  }
   batch_.usual = batch_.usual && (typical || passes_ == 1);
   bool waited = false;
   for (const ThreadStep& step : steps) {

@@ -14,7 +14,9 @@ constexpr std::size_t most_sightings = 16;
 }  // namespace
 
 PlaceId PlaceBook::number(std::uint64_t key, Token token, std::optional<NameId> function) {
-  if (const auto known = ids_.find(key); known != ids_.end()) return known->second;
+  auto& recent = recent_[(key * 0x9e3779b97f4a7c15U) >> 56U];
+  if (recent.first == key) return recent.second;
+  if (const auto known = ids_.find(key); known != ids_.end()) return (recent = *known).second;
   if (places_.size() == most_places) return PlaceId::none;
   const auto id = static_cast<PlaceId>(places_.size());
   places_.push_back({token, function});

@@ -73,6 +73,8 @@ class PlaceBook {
   PlaceId number(std::uint64_t key, Token token, std::optional<NameId> function);
 
   std::unordered_map<std::uint64_t, PlaceId> ids_;
+  /// Before `ids_`, because every enqueue and wait is looked up. No key has all bits set.
+  std::vector<std::pair<std::uint64_t, PlaceId>> recent_{256, {UINT64_MAX, PlaceId::none}};
   std::vector<Place> places_{1};
   std::unordered_map<SiteId, SiteNamed> names_;
 };

@@ -19,9 +19,12 @@ struct Interlude {
   std::int64_t length_ns = 0;  // without the recorder's own work
   EnumArray<Chore, ChoreUse> chores;
   std::int64_t python_making_ns = 0;
+  bool has_chores = false;
   bool flushed = false;
 
   void add_chores(const Interlude& other) {
+    if (!other.has_chores) return;
+    has_chores = true;
     for (const Chore chore : all_of<Chore>()) {
       chores[chore].count += other.chores[chore].count;
       chores[chore].calls_ns += other.chores[chore].calls_ns;
@@ -52,6 +55,8 @@ struct Mark {
 
 /// A command of one thread, from the end of the step before it until its own wait has returned.
 struct ThreadStep {
+  ThreadStep(const Mark& enqueue, const TimeUse& now) : mark(enqueue), end(now) {}
+
   Mark mark;
   TimeUse end;
   std::int64_t entry_ns = 0;  // of its enqueue, in elapsed time

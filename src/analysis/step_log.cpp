@@ -12,8 +12,8 @@ constexpr std::size_t most_lulls = 64;
 }  // namespace
 
 void StepLog::add_duration(std::uint64_t number, Nanos duration, double launches) {
-  if (number - taken_ >= marks_.size()) return;
-  Mark& mark = marks_[number - taken_];
+  if (!marks_.holds(number)) return;
+  Mark& mark = marks_[number];
   mark.device_ns = duration.count();
   mark.launches = launches;
 }
@@ -24,13 +24,12 @@ void StepLog::take_marks(HostTime until) {
 
 void StepLog::keep_if_long(const Mark& mark) {
   const std::int64_t idle_ns = time_.idle_ns();
-  const Lull lull{idle_ns - last_.idle_ns,
-                  last_.end_ns,
+  const Lull lull{idle_ns - std::exchange(last_.idle_ns, idle_ns),
+                  std::exchange(last_.end_ns, time_.elapsed_ns),
                   time_.elapsed_ns,
-                  last_.before,
+                  std::exchange(last_.before, mark.place),
                   mark.place,
                   mark.before.chores[Chore::program].place};
-  last_ = {.idle_ns = idle_ns, .end_ns = time_.elapsed_ns, .before = mark.place};
   if (lulls_.size() == most_lulls) {
     if (lull.idle_ns <= lulls_.front().idle_ns) return;
     std::ranges::pop_heap(lulls_, std::greater{}, &Lull::idle_ns);
@@ -40,7 +39,7 @@ void StepLog::keep_if_long(const Mark& mark) {
   std::ranges::push_heap(lulls_, std::greater{}, &Lull::idle_ns);
 }
 
-void StepLog::take_command(const Mark& mark, ThreadStep* previous) {
+void StepLog::take_command(Mark& mark, ThreadStep* previous) {
   const auto since = [&](auto total) {
     return previous == nullptr ? 0 : total(time_) - total(previous->end);
   };
@@ -51,16 +50,14 @@ void StepLog::take_command(const Mark& mark, ThreadStep* previous) {
   const PlaceId previous_place = previous == nullptr ? PlaceId::none : previous->mark.place;
   if (previous != nullptr && !previous->waited && mark.before.flushed) previous->flushed = true;
 
-  const Interlude left_over = previous == nullptr ? Interlude{} : previous->afterwards;
-  ThreadStep& step = loops_.add_step(mark.thread, time_);
-  step.mark = mark;
-  step.mark.before.add(left_over);
-  step.end = time_;
+  // Kernels may also have run during the pause, so only the rest surely fell in the call.
+  const std::int64_t kernels_in_call_ns =
+      std::max<std::int64_t>(std::min(kernel_ns - mark.before.length_ns, mark.call_ns), 0);
+  if (previous != nullptr) mark.before.add(previous->afterwards);
+  ThreadStep& step = loops_.add_step(mark, time_);
   step.entry_ns = std::max<std::int64_t>(time_.elapsed_ns - mark.call_ns, 0);
   step.host_ns = host_ns;
-  // Kernels may also have run during the pause, so only the rest surely fell in the call.
-  step.kernels_in_call_ns =
-      std::max<std::int64_t>(std::min(kernel_ns - mark.before.length_ns, mark.call_ns), 0);
+  step.kernels_in_call_ns = kernels_in_call_ns;
   step.previous = previous_place;
   step.waited = mark.waits;
   take_overhead(step);
@@ -89,8 +86,8 @@ void StepLog::take_wait(const Mark& mark, ThreadStep& step) {
   take_overhead(step);
 }
 
-void StepLog::take_mark() {
-  const Mark& mark = marks_.front();
+[[gnu::noinline, gnu::flatten]] void StepLog::take_mark() {
+  Mark& mark = marks_.front();
   keep_if_long(mark);
   ThreadStep* newest = loops_.newest(mark.thread);
   if (mark.token != Token::none) {
@@ -99,7 +96,6 @@ void StepLog::take_mark() {
     take_wait(mark, *newest);
   }
   marks_.pop_front();
-  ++taken_;
 }
 
 void StepLog::locate(const SiteLookup& sites, std::int64_t start_ns, Gap& gap) const {

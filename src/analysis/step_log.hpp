@@ -1,10 +1,10 @@
 #pragma once
 
-#include <deque>
 #include <utility>
 #include <vector>
 
 #include "analysis/loop_finder.hpp"
+#include "analysis/ring.hpp"
 #include "analysis/step.hpp"
 
 namespace clgap {
@@ -14,10 +14,10 @@ namespace clgap {
 class StepLog {
  public:
   /// Room for a mark that `cancel` takes back.
-  Mark& add() { return marks_.emplace_back(); }
+  Mark& add() { return marks_.add(); }
   void cancel() { marks_.pop_back(); }
   /// The number of the mark that was added last.
-  [[nodiscard]] std::uint64_t last_number() const { return taken_ + marks_.size() - 1; }
+  [[nodiscard]] std::uint64_t last_number() const { return marks_.last_number(); }
   void add_duration(std::uint64_t number, Nanos duration, double launches);
 
   void book(const Booking& booking, HostTime begin, HostTime end) {
@@ -60,13 +60,12 @@ class StepLog {
         length.count() + TimeUse::stands_for(booking, length.count());
   }
   void take_mark();
-  void take_command(const Mark& mark, ThreadStep* previous);
+  void take_command(Mark& mark, ThreadStep* previous);
   void take_wait(const Mark& mark, ThreadStep& step);
   void take_overhead(ThreadStep& step);
   void keep_if_long(const Mark& mark);
 
-  std::deque<Mark> marks_;
-  std::uint64_t taken_ = 0;
+  Ring<Mark> marks_;
   TimeUse time_;
   std::vector<std::int64_t> overhead_ns_;  // by row, since a step last took it
   LoopFinder loops_;

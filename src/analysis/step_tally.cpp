@@ -17,10 +17,9 @@ std::int64_t StepTally::UsualPause::add(std::int64_t pause_ns) {
   return 0;
 }
 
-bool StepTally::add(const ThreadStep& step) {
-  const Mark& mark = step.mark;
+void StepTally::add_chores(const Interlude& interlude) {
   for (const Chore chore : all_of<Chore>()) {
-    const ChoreUse& use = mark.before.chores[chore];
+    const ChoreUse& use = interlude.chores[chore];
     chores_[chore].count += use.count;
     chores_[chore].calls_ns += use.calls_ns;
     constexpr std::size_t most_places = 8;
@@ -28,7 +27,12 @@ bool StepTally::add(const ThreadStep& step) {
     if (use.count > 0 && places.size() < most_places && std::ranges::count(places, use.place) == 0)
       places.push_back(use.place);
   }
-  chores_[Chore::kernel].host_ns += mark.before.python_making_ns;
+  chores_[Chore::kernel].host_ns += interlude.python_making_ns;
+}
+
+bool StepTally::add(const ThreadStep& step) {
+  const Mark& mark = step.mark;
+  if (mark.before.has_chores) add_chores(mark.before);
 
   if (index_of(mark.place) >= positions_.size()) positions_.resize(index_of(mark.place) + 1);
   std::uint16_t& position = positions_[index_of(mark.place)];

@@ -52,6 +52,8 @@ class StepTally {
     UsualPause wait_pause;
   };
 
+  void add_chores(const Interlude& interlude);
+
   std::vector<Row> rows_;
   std::vector<std::uint16_t> positions_;  // by place, counted from 1
   EnumArray<Chore, ChoreStats> chores_;
