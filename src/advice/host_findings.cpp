@@ -22,7 +22,7 @@ struct ChoreTotal : ChoreStats {
 
   [[nodiscard]] std::string text() const {
     return fmt::format("{} in {}{}", counted(count, name_of(what)),
-                       counted(iterations, "iteration"), site ? ", at " + site->label() : "");
+                       counted(iterations, "iteration"), site ? " (" + site->label() + ")" : "");
   }
 };
 
