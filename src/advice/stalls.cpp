@@ -34,8 +34,11 @@ Loop without_stalls(const Run& run) {
              (static_cast<double>(it.iterations) * static_cast<double>(loop.period_ns));
     };
     const auto part = std::ranges::max_element(loop.parts, {}, excess);
-    // Else it fell between loops, or in another.
     if (part == loop.parts.end() || part->total_ns < gap->cause_ns) continue;
+    // It may have fallen between loops, or in another. A loop that returns has no one span of time.
+    const std::int64_t since_start_ns = gap->start_ns + (gap->duration_ns / 2) - loop.start_ns;
+    const bool inside = since_start_ns >= 0 && since_start_ns < loop.total_ns;
+    if (!inside && 2 * excess(*part) < static_cast<double>(gap->cause_ns)) continue;
     part->total_ns -= gap->cause_ns;
     loop.ledger[gap->cause] -=
         std::min(loop.ledger[gap->cause], round_ns(static_cast<double>(gap->cause_ns) / passes));

@@ -76,6 +76,19 @@ TEST(Comparison, every_verdict_has_its_case) {
   EXPECT_EQ(compared(loud.runs(3, 1), loud.runs(3, 1)).verdict, CompareVerdict::undecided);
 }
 
+TEST(Comparison, a_pause_between_two_loops_is_not_taken_out_of_either) {
+  constexpr std::int64_t second_ns = 1'000'000'000;
+  std::vector<clgap::Run> side(1);
+  clgap::Run& run = side[0];
+  Loop& loop = run.loops.emplace_back(
+      Loop{.iterations = 8000, .period_ns = 1'000'000, .total_ns = 8 * second_ns});
+  loop.parts.assign(8, {1000, second_ns});
+  loop.ledger[LedgerClass::host] = loop.period_ns;
+  run.working.emplace().ledger[LedgerClass::host] = 12 * second_ns;
+  run.gaps = {{.start_ns = 8 * second_ns, .duration_ns = second_ns / 2, .cause_ns = second_ns / 2}};
+  EXPECT_EQ(compared(side, side).before_ns, 1'000'000);
+}
+
 TEST(Comparison, one_run_a_side_without_a_loop_is_undecided) {
   std::vector<clgap::Run> before(1);
   std::vector<clgap::Run> after(1);
