@@ -32,12 +32,18 @@ bool windows_tell(const Recording& recording) {
 
 /// Noise, or a driver that waits faster with events, can make a difference come out below what the
 /// queries were seen to take.
-Range at_least(const Range& range, std::int64_t least_ns) {
-  const auto raised = [&](MaybeNs ns) { return std::max(ns.value_or(range.value_ns), least_ns); };
-  return {raised(range.value_ns), raised(range.low_ns), raised(range.high_ns)};
+Range at_least(const Range& range, const Range& least) {
+  return {std::max(range.value_ns, least.value_ns),
+          std::max(range.low_ns.value_or(range.value_ns), least.low_ns.value_or(0)),
+          std::max(range.high_ns.value_or(range.value_ns), least.value_ns)};
 }
 
-Range exactly(double time_ns) { return {round_ns(time_ns), round_ns(time_ns), round_ns(time_ns)}; }
+/// A harvest that was preempted lasted long without costing that, so only what four quick queries
+/// take is sure.
+Range harvest_of(double each_ns) {
+  constexpr double sure_ns = 1000;
+  return {round_ns(each_ns), round_ns(std::min(each_ns, sure_ns)), round_ns(each_ns)};
+}
 
 }  // namespace
 
@@ -74,14 +80,15 @@ void price_recording(Run& run, std::span<const Calibration> calibrations) {
   };
   const auto timed = static_cast<double>(recording.timed_commands);
   const auto own = static_cast<double>(recording.own_profiled_commands);
-  const Range harvest = exactly(static_cast<double>(recording.harvest_ns) / std::max(timed, 1.0));
+  const Range harvest =
+      harvest_of(static_cast<double>(recording.harvest_ns) / std::max(timed, 1.0));
 
   // The recorder's measure is of a plain call with warm caches. A command takes about twice that.
   const double calls_ns = recording.call_cost_ns * (calls + commands);
   Total total{calls_ns, calls_ns / 2, calls_ns * 2};
   RecordingCost cost;
   if (windows_tell(recording) && recording.window_cost) {
-    const Range each = at_least(*recording.window_cost, harvest.value_ns);
+    const Range each = at_least(*recording.window_cost, harvest);
     cost = {CostMethod::windows, each};
     total.add(each, timed);
   } else if (timed == own) {
@@ -89,8 +96,7 @@ void price_recording(Run& run, std::span<const Calibration> calibrations) {
     total.add(harvest, timed);
   } else if (calibrated) {
     const bool events = 2 * recording.own_event_commands > recording.timed_commands;
-    const Range each =
-        at_least(events ? costs().timing_an_event : costs().timing, harvest.value_ns);
+    const Range each = at_least(events ? costs().timing_an_event : costs().timing, harvest);
     cost = {CostMethod::calibration, each};
     total.add(each, timed - own);
     total.add(harvest, own);
