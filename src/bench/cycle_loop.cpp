@@ -78,6 +78,11 @@ std::uint64_t CycleLoop::run(std::uint64_t count) {
   return done;
 }
 
+void CycleLoop::lead_in(std::uint64_t trial_iterations) {
+  constexpr std::uint64_t long_trial = 256;
+  if (trial_iterations >= long_trial) run(std::min(trial_iterations / 4, long_trial));
+}
+
 void CycleLoop::run_and_keep(std::uint64_t count, std::span<std::byte> stores) {
   kept_stores_ = stores;
   run(count);

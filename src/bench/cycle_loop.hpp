@@ -31,6 +31,8 @@ class CycleLoop {
   /// A driver's error leaves as a DriverError that names the step.
   std::uint64_t run(std::uint64_t count);
 
+  /// Comes before a timed trial, so that quick iterations are not charged for whatever ran earlier.
+  void lead_in(std::uint64_t trial_iterations);
   /// Like run(), but each store gets a place of its own in `stores`, one after the other.
   void run_and_keep(std::uint64_t count, std::span<std::byte> stores);
 

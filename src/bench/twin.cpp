@@ -62,7 +62,7 @@ class TwinMaker {
     return total;
   }
 
-  void add(Step step, Nanos duration = {}) {
+  void add(Step step) {
     if (step.duration > CycleConfig::longest_step) {
       refuse(*run_, fmt::format("{} takes {}, and the limit for a step is {}.",
                                 in_quotes(step.name), format_duration(step.duration.count()),
@@ -72,7 +72,6 @@ class TwinMaker {
     step.name = shortened(printable(step.name), 60);
     twin_.config.order.push_back(twin_.config.steps.size());
     twin_.config.steps.push_back(std::move(step));
-    twin_.durations.push_back(duration);
   }
 
   /// It flushes if the program did so after the command before it.
@@ -141,8 +140,7 @@ class TwinMaker {
     const bool pauses_first = waits && !in_call && wait_pause_ns >= least_pause_ns;
     step.wait = waits && !pauses_first ? StepWait::when_blocking : StepWait::never;
     if (in_call && recorded.moves_host_data()) step.wait = StepWait::in_call;
-    const Nanos duration = step.duration;
-    add(std::move(step), duration);
+    add(std::move(step));
     flushes_ = recorded.mostly(recorded.flushes) && (!waits || pauses_first);
     if (pauses_first) add_pause("after " + recorded.name, wait_pause_ns, StepWait::when_blocking);
   }

@@ -18,8 +18,6 @@ inline constexpr std::uint64_t longest_twin_batch = 8192;
 struct Twin {
   CycleConfig config;
   Variant variant;  // under which it runs as the program did
-  /// By step: the time from START to END that a `spin` should have.
-  std::vector<Nanos> durations;
   std::vector<std::string> notes;
 };
 

@@ -74,10 +74,7 @@ Sample VariantTrials::run_unprofiled_segment(std::uint64_t iterations) {
 void VariantTrials::run(bool profiled, std::uint64_t iterations,
                         const std::function<void(std::uint64_t)>& after_segment) {
   Side& side = profiled ? profiled_ : unprofiled_;
-  // A lead-in, so that a trial of quick iterations is not charged for whatever ran before it.
-  constexpr std::uint64_t long_trial = 256;
-  if (!profiled && iterations >= long_trial)
-    unprofiled_.loop.run(std::min(iterations / 4, long_trial));
+  if (!profiled) unprofiled_.loop.lead_in(iterations);
   for (bool first = true; iterations > 0 && !interrupted(); first = false) {
     side.started = true;
     const std::uint64_t wanted = std::min(iterations, segment_iterations_);

@@ -28,6 +28,7 @@ constexpr std::uint64_t most_rounds = 1000;
 /// A spin's setting leaves out the time of an empty kernel, and its rate is known only roughly. So
 /// each is timed as the recorded ones were, and set right.
 void tune(Twin& twin, Workload& workload, std::uint64_t iterations) {
+  // This copy also keeps the recorded durations.
   CycleConfig numbered = twin.config;
   for (std::size_t i = 0; i < numbered.steps.size(); ++i)
     numbered.steps[i].name = std::to_string(i);
@@ -40,16 +41,17 @@ void tune(Twin& twin, Workload& workload, std::uint64_t iterations) {
     for (const CommandStats& row : probe.finish(true).commands) {
       if (row.type != CommandType::kernel || !row.start_to_end || row.name == "(other)") continue;
       const std::size_t index = std::stoul(row.name);
+      const Nanos recorded = numbered.steps[index].duration;
       Nanos& setting = twin.config.steps[index].duration;
       // The median is good to a bucket's width; in a narrow spread the mean is better.
       const Distribution& times = *row.start_to_end;
       const bool narrow = std::abs(times.mean_ns - times.p50_ns) < times.p50_ns / 50;
       const Nanos measured(narrow ? times.mean_ns : times.p50_ns);
-      setting = std::clamp(setting + twin.durations[index] - measured, Nanos::zero(),
+      setting = std::clamp(setting + recorded - measured, Nanos::zero(),
                            std::min<Nanos>(2 * setting + 10us, CycleConfig::longest_step));
       // So near an empty kernel's time, the difference is noise, and a kernel with a loop is dearer
       // to launch.
-      if (setting < std::min<Nanos>(twin.durations[index] / 4, 2us)) setting = Nanos::zero();
+      if (setting < std::min<Nanos>(recorded / 4, 2us)) setting = Nanos::zero();
     }
     workload.recalibrate();
   }
@@ -64,9 +66,7 @@ struct Contender {
   bool run_trial(std::uint64_t wanted) {
     const std::uint64_t batch = rendition.variant.batch;
     const std::uint64_t iterations = (wanted + batch - 1) / batch * batch;
-    // A lead-in, so that quick iterations are not charged for whatever ran before them.
-    constexpr std::uint64_t long_trial = 256;
-    if (iterations >= long_trial) loop.run(std::min(iterations / 4, long_trial));
+    loop.lead_in(iterations);
     const HostTime begin = host_now();
     if (loop.run(iterations) < iterations) return false;
     periods_ns.push_back(as_double(host_now() - begin) / static_cast<double>(iterations));
