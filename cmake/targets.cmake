@@ -32,11 +32,15 @@ function(clgap_hot target)
   endif()
 endfunction()
 
-# clgap_embed(TARGET FILE SYMBOL): makes FILE's text available to TARGET as clgap::embedded::SYMBOL,
-# in the header "embedded/SYMBOL.hpp".
-function(clgap_embed target file symbol)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  file(READ ${file} text)
+# clgap_embed(TARGET SYMBOL FILE...): makes the files' text, one after the other, available to TARGET
+# as clgap::embedded::SYMBOL, in the header "embedded/SYMBOL.hpp".
+function(clgap_embed target symbol)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(text "")
+  foreach(file ${ARGN})
+    file(READ ${file} part)
+    string(APPEND text "${part}")
+  endforeach()
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/generated)
   file(CONFIGURE OUTPUT ${folder}/embedded/${symbol}.hpp @ONLY CONTENT [[
 #pragma once

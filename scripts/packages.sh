@@ -4,12 +4,15 @@
 # shellcheck disable=SC2034
 build_packages=(
   g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers
-  libcli11-dev libdw-dev libfmt-dev libspdlog-dev libzstd-dev nlohmann-json3-dev
+  libcli11-dev libdw-dev libfmt-dev libprotozero-dev libspdlog-dev libzstd-dev nlohmann-json3-dev
 )
+# npm often comes from elsewhere than Debian.
+command -v npm >/dev/null || build_packages+=(npm)
 # shellcheck disable=SC2034
 test_packages=(
   libgmock-dev libgtest-dev python3-jsonschema pocl-opencl-icd mesa-opencl-icd oclgrind
   clpeak ffmpeg time openmpi-bin python3-opencv python3-pyopencl
+  chromium chromium-driver fonts-dejavu-core python3-selenium protobuf-compiler python3-protobuf
 )
 # shellcheck disable=SC2034
 lint_packages=(black clang-format-19 clang-tidy-19 flake8 mypy shellcheck)

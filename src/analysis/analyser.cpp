@@ -9,7 +9,10 @@
 #include "analysis/command_tally.hpp"
 #include "analysis/command_tracker.hpp"
 #include "analysis/ledger_keeper.hpp"
+#include "analysis/observer.hpp"
+#include "analysis/recent_past.hpp"
 #include "analysis/step_log.hpp"
+#include "analysis/stretch_log.hpp"
 #include "analysis/trust_log.hpp"
 #include "analysis/window_log.hpp"
 
@@ -88,6 +91,7 @@ class Analyser::State {
   /// It uses up `loops`.
   [[nodiscard]] Run report(LoopFinder& loops) const;
   [[nodiscard]] LoopFinder& loops() { return steps_.loops(); }
+  [[nodiscard]] RunObserver* observer() const { return options_.observer; }
 
  private:
   /// Whether what begins at `time` belongs to the part of the run that was asked for.
@@ -123,7 +127,9 @@ class Analyser::State {
   WindowLog windows_;
   PlaceBook places_;
   CallMarker marker_{places_};
-  StepLog steps_;
+  RecentPast past_{names_, options_.most_remembered};
+  StepLog steps_{past_};
+  StretchLog stretches_;
   std::vector<TrackedCommand> batch_;
   HostTime from_ = HostTime::min();
   HostTime to_ = HostTime::max();
@@ -173,10 +179,12 @@ void Analyser::State::operator()(const Call& call) {
   }
   const Owner owner = call.command ? commands_.row_for(*call.command, names_) : Owner::none;
   const bool marked = add_mark(call, owner, counted);
+  const std::uint64_t mark = marked ? steps_.last_number() : UINT64_MAX;
+  if (call.exit > from_ && call.entry < to_) past_.add(call);
+  if (counted && options_.observer != nullptr) options_.observer->on_call(call, mark);
   if (call.command) {
     const Command& command = *call.command;
-    tracker_.on_enqueue(call, command, owner, command.sampled ? windows_.draw() : Draw{},
-                        marked ? steps_.last_number() : UINT64_MAX);
+    tracker_.on_enqueue(call, command, owner, command.sampled ? windows_.draw() : Draw{}, mark);
     windows_.count(command);
     if (counted && command.timed) ++recording_.timed_commands;
     if (counted && command.timed && command.own_profiling) ++recording_.own_profiled_commands;
@@ -230,7 +238,9 @@ void Analyser::State::settle_batch(Doubt if_unreported) {
   placer_.judge(batch_);
   for (const TrackedCommand& command : batch_) {
     const bool estimated = placer_.place(command, counts(command.entry));
+    if (command.placement.end > from_ && command.entry < to_) past_.add(command);
     if (!counts(command.entry)) continue;
+    if (options_.observer != nullptr) options_.observer->on_command(command);
     commands_.add(command, estimated, keeper_.samples());
     if (command.placement.has_duration) {
       steps_.add_duration(command.mark, command.placement.end - command.placement.start,
@@ -252,8 +262,14 @@ void Analyser::State::settle_batch(Doubt if_unreported) {
   placer_.close(from, to);
   placer_.close(until, until);
   timeline_.close(until, [this](const Slice& slice) {
-    steps_.book(keeper_.book(slice), slice.begin, slice.end);
+    const Booking booking = keeper_.book(slice);
+    past_.book(booking, slice.begin, slice.end);
+    stretches_.book(steps_.time(), booking, (slice.end - slice.begin).count());
+    steps_.book(booking, slice.begin, slice.end);
+    if (options_.observer != nullptr)
+      options_.observer->on_booking(booking, slice.begin, slice.end);
   });
+  past_.forget_before(steps_.loops().earliest_open_ns(steps_.time().elapsed_ns));
 }
 
 void Analyser::State::close_all() {
@@ -307,11 +323,14 @@ Run Analyser::State::report(LoopFinder& loops) const {
   placer_.report(commands_.report(keeper_, estimate, sites, run), run);
   calls_.report(names_, sites, run);
   report_gaps(sites, run);
-  WorkingTime& working = loops.report({&sites, &commands_, {steps_.time(), estimate.ledger}}, run);
+  const PartLedger ledger_of(steps_.time(), estimate.ledger);
+  run.over_time = stretches_.report(steps_.time(), ledger_of, skipped_ns());
+  WorkingTime& working = loops.report({&sites, &commands_, ledger_of}, run);
   working.polling_ns = options_.from || options_.to ? 0 : marker_.polling().count();
   working.python = marker_.saw_python();
   working.start_ns += skipped_ns();
   for (Loop& loop : run.loops) loop.start_ns += skipped_ns();
+  for (Excerpt& excerpt : run.excerpts) shift(excerpt, skipped_ns());
   if (recorded_) {
     run.recording = recording_;
     run.recording->window_cost = windows_.cost();
@@ -321,7 +340,11 @@ Run Analyser::State::report(LoopFinder& loops) const {
 
 Analyser::Analyser(const AnalyserOptions& options) : state_(std::make_unique<State>(options)) {}
 Analyser::~Analyser() = default;
-void Analyser::consume(const Event& event) { std::visit(*state_, event); }
+void Analyser::consume(const Event& event) {
+  if (RunObserver* observer = state_->observer()) [[unlikely]]
+    observer->consume(event);
+  std::visit(*state_, event);
+}
 Run Analyser::so_far() const {
   LoopFinder copy = state_->loops();
   return state_->report(copy);
@@ -329,6 +352,7 @@ Run Analyser::so_far() const {
 
 Run Analyser::finish() {
   state_->close_all();
+  if (RunObserver* observer = state_->observer()) observer->on_end();
   return state_->report(state_->loops());
 }
 

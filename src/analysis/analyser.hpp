@@ -2,11 +2,14 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include "analysis/run.hpp"
 #include "trace/events.hpp"
 
 namespace clgap {
+
+class RunObserver;
 
 struct AnalyserOptions {
   /// The part of the run to report, counted from its start.
@@ -16,6 +19,10 @@ struct AnalyserOptions {
   /// unknown, so that memory stays bounded whatever the stream holds.
   std::size_t most_commands = 1U << 17U;
   std::size_t most_spans = 1U << 19U;
+  /// The calls, commands and slices that are kept for drawing. An iteration that is found only
+  /// after more have passed is not drawn.
+  std::size_t most_remembered = 1U << 18U;
+  RunObserver* observer = nullptr;
 };
 
 /// Turns the event stream of one process into a Run, in one pass.

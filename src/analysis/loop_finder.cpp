@@ -36,7 +36,10 @@ ThreadStep* LoopFinder::newest(ThreadId thread) {
 }
 
 ThreadStep& LoopFinder::add_step(const Mark& mark, const TimeUse& now) {
-  if (!first_) first_ = now;
+  if (!first_) {
+    first_ = now;
+    first_entry_ns_ = std::max<std::int64_t>(now.elapsed_ns - mark.call_ns, 0);
+  }
   Thread* it = find(mark.thread);
   if (it == nullptr) {
     if (threads_.size() == most_threads) {
@@ -57,7 +60,7 @@ LoopTally& LoopFinder::tally(const Key& key) {
       return std::pair(it.second.is_in_flight(), it.second.total_ns());
     }));
   }
-  return loops_[key];
+  return loops_.try_emplace(key, *past_).first->second;
 }
 
 void LoopFinder::give_up_flight(Thread& thread) {
@@ -141,6 +144,18 @@ void LoopFinder::take_others(Thread& thread, std::size_t begin, std::size_t end)
   if (last) give_up_flight(thread);
 }
 
+std::int64_t LoopFinder::earliest_open_ns(std::int64_t now_ns) const {
+  // Before the first step, the enqueue call that makes it may have begun at any time.
+  std::int64_t earliest_ns = threads_.empty() ? 0 : now_ns;
+  for (const Thread& thread : threads_) {
+    earliest_ns = std::min({earliest_ns, thread.before.elapsed_ns, thread.steps.front().entry_ns});
+    const auto loop = thread.in_flight ? loops_.find(*thread.in_flight) : loops_.end();
+    if (loop != loops_.end())
+      earliest_ns = std::min(earliest_ns, loop->second.flight_begin().elapsed_ns);
+  }
+  return earliest_ns;
+}
+
 WorkingTime& LoopFinder::report(const Legend& legend, Run& run) {
   for (Thread& thread : threads_) drain(thread, true);
   threads_.clear();
@@ -148,6 +163,7 @@ WorkingTime& LoopFinder::report(const Legend& legend, Run& run) {
   if (!first_) return working;
   TimeUse begin = last_;
   TimeUse end = *first_;
+  std::int64_t longest_ns = -1;
   for (const auto& [key, tally] : loops_) {
     const double least_ns =
         least_share * static_cast<double>(last_.elapsed_ns - first_->elapsed_ns);
@@ -158,12 +174,20 @@ WorkingTime& LoopFinder::report(const Legend& legend, Run& run) {
     run.loops.back().thread = index_of(key.first);
     if (run.loops.back().queues == 1 && std::ranges::none_of(run.queues, &QueueStats::out_of_order))
       fit_kernel_times(run.loops.back());
+    if (tally.total_ns() > longest_ns) {
+      longest_ns = tally.total_ns();
+      run.excerpts = tally.excerpts(run.loops.back());
+    }
     if (steady_begin.elapsed_ns < begin.elapsed_ns) begin = steady_begin;
     if (tally.end().elapsed_ns > end.elapsed_ns) end = tally.end();
   }
   std::ranges::stable_sort(run.loops, std::greater{}, &Loop::total_ns);
   run.loops.resize(std::min(run.loops.size(), most_reported));
-  if (run.loops.empty()) std::swap(begin, end);
+  if (run.loops.empty()) {
+    std::swap(begin, end);
+    Excerpt whole = past_->excerpt(first_entry_ns_, end.elapsed_ns, Focus::longest_slice);
+    if (!whole.slices.empty()) run.excerpts.push_back(std::move(whole));
+  }
 
   TimeUse between;
   between.add(begin, end);

@@ -13,12 +13,18 @@ namespace clgap {
 /// Finds the loops in each thread's steps as they come, a few thousand at a time.
 class LoopFinder {
  public:
+  explicit LoopFinder(const RecentPast& past) : past_(&past) {}
+
   /// The thread's newest step, which a wait may still extend. Null before its first.
   ThreadStep* newest(ThreadId thread);
   /// Begins the next step of the mark's thread. `now` is the return of its enqueue.
   ThreadStep& add_step(const Mark& mark, const TimeUse& now);
 
-  /// Takes what is left as the end of each thread, and fills in the loops and the working time.
+  /// The earliest elapsed time that may still become part of a pass.
+  [[nodiscard]] std::int64_t earliest_open_ns(std::int64_t now_ns) const;
+
+  /// Takes what is left as the end of each thread, and fills in the loops, their excerpts and the
+  /// working time.
   WorkingTime& report(const Legend& legend, Run& run);
 
  private:
@@ -41,10 +47,12 @@ class LoopFinder {
   void give_up_flight(Thread& thread);
   LoopTally& tally(const Key& key);
 
+  const RecentPast* past_;
   std::vector<Thread> threads_;  // the one used last comes first
   std::map<Key, LoopTally> loops_;
   StepTally others_;
   std::optional<TimeUse> first_;
+  std::int64_t first_entry_ns_ = 0;
   TimeUse last_;
   std::vector<Symbol> symbols_;
 };

@@ -113,7 +113,10 @@ void LoopTally::land(const TimeUse& end, bool waited) {
   batch_.end = end;
   total_ns_ += batch_.length_ns();
   // Beside batches that were waited for, one that was not would only seem quick.
-  if (waited || !waited_) periods_.add(batch_);
+  if (waited || !waited_) {
+    periods_.add(batch_);
+    picker_.add(batch_, passes_ - batch_.passes, periods_, *past_);
+  }
   waited_ = waited_ || waited;
   batch_.passes = 0;
 }

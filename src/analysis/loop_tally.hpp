@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/excerpt_picker.hpp"
 #include "analysis/loop_pattern.hpp"
 #include "analysis/period_log.hpp"
 #include "analysis/step_tally.hpp"
@@ -12,6 +13,8 @@ namespace clgap {
 /// Everything about one loop of one thread, over all the times that the thread enters it.
 class LoopTally {
  public:
+  explicit LoopTally(const RecentPast& past) : past_(&past) {}
+
   /// `before` is where the pass begins. `regular` says that it has the loop's signature.
   void add_pass(const TimeUse& before, std::span<const ThreadStep> steps, bool regular);
 
@@ -20,18 +23,25 @@ class LoopTally {
   /// Ends them there. `waited` says that a wait returned.
   void land(const TimeUse& end, bool waited);
 
+  /// Where the passes that are in flight began.
+  [[nodiscard]] const TimeUse& flight_begin() const { return batch_.begin; }
   [[nodiscard]] std::uint64_t passes() const { return passes_; }
   [[nodiscard]] std::int64_t total_ns() const { return total_ns_; }
   [[nodiscard]] const TimeUse& end() const { return batch_.end; }
 
   /// Nothing may be in flight. `steady_begin` gets where the steady state begins.
   Loop report(const Legend& legend, TimeUse& steady_begin) const;
+  [[nodiscard]] std::vector<Excerpt> excerpts(const Loop& loop) const {
+    return picker_.report(periods_, loop);
+  }
 
  private:
   void keep_if_typical(std::span<const ThreadStep> steps);
 
+  const RecentPast* past_;
   StepTally steps_;
   PeriodLog periods_;
+  ExcerptPicker picker_;
   Batch batch_;
   std::uint64_t passes_ = 0;
   std::uint64_t commands_ = 0;

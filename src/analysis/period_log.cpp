@@ -5,8 +5,6 @@
 namespace clgap {
 namespace {
 
-/// Warm-up is looked for in this many batches.
-constexpr std::size_t first_batches = 16;
 constexpr std::size_t most_parts = 32;
 
 /// A loop has slowed down if its last quarter is slower than its first, with no overlap between
@@ -103,10 +101,10 @@ std::size_t PeriodLog::warm_up() const {
 
 TimeUse PeriodLog::report(const PartLedger& ledger_of, Loop& loop) const {
   const std::size_t slow = warm_up();
-  const std::size_t left_out = first_.size() < 3 ? 0 : std::max<std::size_t>(slow, 1);
+  const std::size_t skipped = left_out();
   Steady early;
   early.batches_in_a_part = later_.batches_in_a_part;
-  for (const Batch& batch : std::span(first_).subspan(left_out)) early.add(batch);
+  for (const Batch& batch : std::span(first_).subspan(skipped)) early.add(batch);
   std::vector<Part> parts = early.parts;
   parts.insert(parts.end(), later_.parts.begin(), later_.parts.end());
   early.periods.merge(later_.periods);
@@ -137,7 +135,7 @@ TimeUse PeriodLog::report(const PartLedger& ledger_of, Loop& loop) const {
         as_double(early.periods.quantile(0.5)) * static_cast<double>(batch.passes);
     loop.warm_up_ns += std::max<std::int64_t>(batch.length_ns() - round_ns(expected_ns), 0);
   }
-  return left_out == 0 ? first_[0].begin : first_[left_out - 1].end;
+  return skipped == 0 ? first_[0].begin : first_[skipped - 1].end;
 }
 
 }  // namespace clgap

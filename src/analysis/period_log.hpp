@@ -25,7 +25,17 @@ struct Batch {
 /// The lengths of one loop's iterations: its warm-up, its steady state and its trend.
 class PeriodLog {
  public:
+  /// Warm-up is looked for in this many batches.
+  static constexpr std::size_t first_batches = 16;
+
   void add(const Batch& batch);
+
+  /// How many of the first batches are no part of the steady state.
+  [[nodiscard]] std::size_t left_out() const {
+    return first_.size() < 3 ? 0 : std::max<std::size_t>(warm_up(), 1);
+  }
+  /// Of the batches after the first, of which there must be one.
+  [[nodiscard]] double later_median_ns() const { return as_double(later_.periods.quantile(0.5)); }
 
   /// Fills in the loop's times, and returns where its steady state begins. There must be a batch.
   TimeUse report(const PartLedger& ledger_of, Loop& loop) const;

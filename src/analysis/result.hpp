@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/run.hpp"
+#include "analysis/sweep_result.hpp"
 
 // Everything that a command has to say. Printers only format it. docs/json.md defines every field.
 namespace clgap {
@@ -251,7 +252,7 @@ struct CompareResult {
 struct Result {
   std::vector<Run> runs;
   std::variant<DevicesResult, CycleResult, FloorResult, RecordingResult, WhatIfResult,
-               CompareResult>
+               CompareResult, SweepResult>
       detail;
   /// What the reader must know before believing the figures.
   std::vector<std::string> warnings;

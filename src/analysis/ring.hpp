@@ -19,14 +19,18 @@ class Ring {
   void pop_front() { ++begin_; }
 
   Item& operator[](std::uint64_t number) { return items_[number & mask_]; }
+  const Item& operator[](std::uint64_t number) const { return items_[number & mask_]; }
   Item& front() { return (*this)[begin_]; }
+  void drop_before(std::uint64_t number) { begin_ = number; }
+  [[nodiscard]] std::uint64_t first_number() const { return begin_; }
+  [[nodiscard]] std::uint64_t end_number() const { return end_; }
   [[nodiscard]] bool holds(std::uint64_t number) const { return number - begin_ < size(); }
   [[nodiscard]] std::uint64_t last_number() const { return end_ - 1; }
   [[nodiscard]] std::size_t size() const { return end_ - begin_; }
   [[nodiscard]] bool empty() const { return end_ == begin_; }
 
  private:
-  void grow() {
+  [[gnu::noinline]] void grow() {
     std::vector<Item> larger(2 * items_.size());
     for (std::uint64_t i = begin_; i < end_; ++i) larger[i & (larger.size() - 1)] = (*this)[i];
     items_.swap(larger);

@@ -8,6 +8,7 @@
 #include "analysis/ledger.hpp"
 #include "analysis/loop.hpp"
 #include "analysis/measures.hpp"
+#include "analysis/pictures.hpp"
 #include "analysis/site.hpp"
 #include "base/device_info.hpp"
 #include "trace/events.hpp"
@@ -203,6 +204,8 @@ struct Run {
   std::optional<Projection> projection;
   std::vector<Gap> gaps;
   std::vector<Finding> findings;
+  std::vector<Stretch> over_time;
+  std::vector<Excerpt> excerpts;  // of the longest loop
   bool complete = false;
   std::uint64_t lost = 0;
 };

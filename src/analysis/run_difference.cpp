@@ -31,16 +31,22 @@ void take_by_position(std::vector<Row>& totals, const std::vector<Row>& parts, M
 
 }  // namespace
 
+Ledger ledger_between(const Ledger& earlier, Ledger later) {
+  std::int64_t length_ns = total_ns(later);
+  take(length_ns, total_ns(earlier));
+  for (const LedgerClass kind : all_of<LedgerClass>()) take(later[kind], earlier[kind]);
+  return scaled(later, length_ns);
+}
+
 Run run_between(const Run& earlier, Run later) {
-  for (const LedgerClass kind : all_of<LedgerClass>())
-    take(later.ledger[kind], earlier.ledger[kind]);
-  take(later, earlier, &Run::wall_ns, &Run::event_sum_ns, &Run::queue_wait_sum_ns, &Run::lost);
-  later.ledger = scaled(later.ledger, later.wall_ns);
+  take(later, earlier, &Run::event_sum_ns, &Run::queue_wait_sum_ns, &Run::lost);
+  later.ledger = ledger_between(earlier.ledger, later.ledger);
   later.wall_ns = total_ns(later.ledger);
   later.ledger_error_ns = std::min(later.ledger_error_ns, later.wall_ns);
   later.cpu_ns.reset();
   later.loops.clear();
   later.working.reset();
+  later.excerpts.clear();
   for (CommandStats& row : later.commands) {
     const auto before = std::ranges::find_if(earlier.commands, [&](const CommandStats& it) {
       return it.name == row.name && it.type == row.type;

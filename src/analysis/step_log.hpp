@@ -13,6 +13,8 @@ namespace clgap {
 /// that was booked in it.
 class StepLog {
  public:
+  explicit StepLog(const RecentPast& past) : loops_(past) {}
+
   /// Room for a mark that `cancel` takes back.
   Mark& add() { return marks_.add(); }
   void cancel() { marks_.pop_back(); }

@@ -46,6 +46,11 @@ struct TimeUse {
     return exact[kind] + stood_for[kind];
   }
 
+  /// The time that is neither estimated nor unknown.
+  [[nodiscard]] std::int64_t known_ns() const {
+    return total_ns(exact) - exact[LedgerClass::unknown];
+  }
+
   /// The time in which surely no device worked.
   [[nodiscard]] std::int64_t idle_ns() const {
     return total_ns(exact) - busy_ns(exact) - exact[LedgerClass::unknown];

@@ -97,8 +97,15 @@ class StructureCheck final : public json::json_sax_t {
 }  // namespace
 
 ConfigValue::ConfigValue(std::shared_ptr<const Document> document, const json& value,
-                         std::string key_path)
-    : document_(std::move(document)), value_(&value), key_path_(std::move(key_path)) {}
+                         std::string key_path, Variables variables)
+    : document_(std::move(document)),
+      value_(&value),
+      key_path_(std::move(key_path)),
+      variables_(std::move(variables)) {}
+
+ConfigValue ConfigValue::with(Variables variables) const {
+  return {document_, *value_, key_path_, std::move(variables)};
+}
 
 ConfigValue ConfigValue::load(const std::filesystem::path& file) {
   return parse(read_file(file, most_bytes), file);
@@ -152,7 +159,8 @@ std::optional<ConfigValue> ConfigValue::find(std::string_view key) const {
   const auto member = value_->find(key);
   if (member == value_->end()) return std::nullopt;
   return ConfigValue(document_, *member,
-                     fmt::format("{}{}{}", key_path_, key_path_.empty() ? "" : ".", key));
+                     fmt::format("{}{}{}", key_path_, key_path_.empty() ? "" : ".", key),
+                     variables_);
 }
 
 ConfigValue ConfigValue::at(std::string_view key) const {
@@ -172,7 +180,8 @@ std::vector<ConfigValue> ConfigValue::items() const {
   expect(is_list(), "a list in [ ]");
   std::vector<ConfigValue> result;
   for (const json& item : *value_) {
-    result.push_back({document_, item, fmt::format("{}[{}]", key_path_, result.size())});
+    result.push_back(
+        {document_, item, fmt::format("{}[{}]", key_path_, result.size()), variables_});
   }
   return result;
 }
@@ -184,7 +193,13 @@ std::string ConfigValue::text() const {
 
 std::string ConfigValue::spelling() const {
   expect(is_text() || value_->is_number(), "a number or text");
-  return is_text() ? text() : value_->dump();
+  if (!is_text()) return value_->dump();
+  if (!is_formula(text(), variables_)) return text();
+  try {
+    return std::to_string(evaluate(text(), variables_));
+  } catch (const InputError& error) {
+    refuse(error.what());
+  }
 }
 
 bool ConfigValue::flag() const {
@@ -224,7 +239,7 @@ Nanos ConfigValue::duration() const {
 std::filesystem::path ConfigValue::path() const { return document_->file.parent_path() / text(); }
 
 std::size_t ConfigValue::choice(std::span<const std::string_view> choices) const {
-  return parsed([&](std::string_view text) { return parse_choice(text, choices); });
+  return with({}).parsed([&](std::string_view text) { return parse_choice(text, choices); });
 }
 
 }  // namespace clgap

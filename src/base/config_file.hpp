@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/enums.hpp"
+#include "base/formula.hpp"
 #include "base/time.hpp"
 
 namespace clgap {
@@ -26,6 +27,9 @@ class ConfigValue {
   static ConfigValue load(const std::filesystem::path& file);
   /// `file` is for messages, and for the folder that relative paths start from.
   static ConfigValue parse(std::string text, const std::filesystem::path& file);
+
+  /// The same value, in which a number may be a formula of these variables.
+  [[nodiscard]] ConfigValue with(Variables variables) const;
 
   [[noreturn]] void refuse(std::string_view problem) const;
   /// `"job.json": steps[2].args`
@@ -47,7 +51,7 @@ class ConfigValue {
   [[nodiscard]] std::vector<ConfigValue> items() const;
 
   [[nodiscard]] std::string text() const;
-  /// A number or a string, as it was spelled.
+  /// A number or a string, as it was spelled; or the value of a formula.
   [[nodiscard]] std::string spelling() const;
   [[nodiscard]] bool flag() const;
   [[nodiscard]] std::uint64_t count(std::uint64_t least, std::uint64_t most) const;
@@ -65,7 +69,7 @@ class ConfigValue {
  private:
   struct Document;
   ConfigValue(std::shared_ptr<const Document> document, const nlohmann::json& value,
-              std::string key_path);
+              std::string key_path, Variables variables = {});
   void expect(bool holds, std::string_view what) const;
   template <class Parser>
   auto parsed(Parser parser) const;
@@ -73,6 +77,7 @@ class ConfigValue {
   std::shared_ptr<const Document> document_;
   const nlohmann::json* value_;
   std::string key_path_;
+  Variables variables_;
 };
 
 }  // namespace clgap

@@ -122,20 +122,38 @@ Descriptor OutputFile::create_beside(std::string& name) const {
 }
 
 void OutputFile::write(std::string_view content) const {
-  if (target_.empty()) {
-    const Descriptor file(is_standard_output() ? dup(standard_output_.get())
-                                               : open(path_.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!file || !write_all(file.get(), content)) refuse(errno_text());
+  Draft draft(*this);
+  draft.append(content);
+  draft.commit();
+}
+
+OutputFile::Draft::Draft(const OutputFile& output) : output_(&output) {
+  if (!output.target_.empty()) {
+    file_ = output.create_beside(name_);
     return;
   }
-  std::string name;
-  const Descriptor file = create_beside(name);
-  if (!write_all(file.get(), content) || fchmod(file.get(), mode_for(target_)) != 0 ||
-      fsync(file.get()) != 0 || rename(name.c_str(), target_.c_str()) != 0) {
-    const std::string cause = errno_text();
-    unlink(name.c_str());
-    refuse(cause);
+  file_ =
+      Descriptor(output.is_standard_output() ? dup(output.standard_output_.get())
+                                             : open(output.path_.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!file_) output.refuse(errno_text());
+}
+
+OutputFile::Draft::~Draft() {
+  if (!name_.empty()) unlink(name_.c_str());
+}
+
+void OutputFile::Draft::append(std::string_view content) const {
+  if (!write_all(file_.get(), content)) output_->refuse(errno_text());
+}
+
+void OutputFile::Draft::commit() {
+  if (name_.empty()) return;
+  const fs::path& target = output_->target_;
+  if (fchmod(file_.get(), mode_for(target)) != 0 || fsync(file_.get()) != 0 ||
+      rename(name_.c_str(), target.c_str()) != 0) {
+    output_->refuse(errno_text());
   }
+  name_.clear();
 }
 
 }  // namespace clgap

@@ -37,6 +37,25 @@ bool write_all(int descriptor, std::string_view bytes);
 /// output. Constructing it checks that it can be written, so that no run is wasted.
 class OutputFile {
  public:
+  /// Content that comes in pieces. Unless it is committed, a file stays as it was.
+  class Draft {
+   public:
+    explicit Draft(const OutputFile& output);
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+    Draft(Draft&&) = delete;
+    Draft& operator=(Draft&&) = delete;
+    ~Draft();
+
+    void append(std::string_view content) const;
+    void commit();
+
+   private:
+    const OutputFile* output_;
+    std::string name_;  // empty for what is written in place
+    Descriptor file_;
+  };
+
   explicit OutputFile(std::filesystem::path path);
 
   [[nodiscard]] bool is_standard_output() const { return path_ == "-"; }

@@ -49,7 +49,7 @@ void blame_crashes_on_kernels() {
   action.sa_handler = [](int /*number*/) {
     write_all(
         STDERR_FILENO,
-        "clgap: error: the driver crashed, most likely because one of the cycle's kernels went "
+        "clgap: error: the driver crashed, most likely because one of the config's kernels went "
         "outside its buffers. Check \"global\" against their sizes, or run under Oclgrind.\n");
     _exit(static_cast<int>(ExitStatus::driver));
   };

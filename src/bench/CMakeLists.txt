@@ -5,5 +5,5 @@ clgap_library(bench
           twin.cpp twin_options.cpp user_kernel.cpp variant.cpp variant_ranking.cpp
           variant_trials.cpp whatif.cpp workload.cpp
   USES clgap_advice clgap_device clgap_trace spdlog::spdlog)
-clgap_embed(clgap_bench ${PROJECT_SOURCE_DIR}/cl/spin.cl spin_source)
-clgap_embed(clgap_bench ${PROJECT_SOURCE_DIR}/configs/batch-job.json default_cycle)
+clgap_embed(clgap_bench spin_source ${PROJECT_SOURCE_DIR}/cl/spin.cl)
+clgap_embed(clgap_bench default_cycle ${PROJECT_SOURCE_DIR}/configs/batch-job.json)

@@ -233,7 +233,9 @@ class CycleRun {
         cycle_.skipped.push_back({variants_[i].name(), "the run ended before its turn"});
         continue;
       }
-      const Run& run = report_.result.runs.emplace_back(trials_[i].finish(complete));
+      Run& run = report_.result.runs.emplace_back(trials_[i].finish(complete));
+      // Trials laid end to end have no course over time.
+      if (!options_->full) run.over_time.clear();
       cycle_.variants.push_back(trials_[i].outcome(run, options_->target_ratio));
       cycle_.variants.back().checksum = checksums_[i];
       offer_profiling_cost(variants_[i], cycle_.variants.back().profiling_cost);

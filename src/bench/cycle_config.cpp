@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -29,14 +30,6 @@ std::vector<std::string_view> keys_of(StepKind kind) {
     case StepKind::marker: break;
   }
   return {};
-}
-
-std::string read_name(const ConfigValue& value) {
-  std::string name = value.text();
-  if (name.empty() || name.size() > longest_name) {
-    value.refuse(fmt::format("a name must have 1 to {} bytes.", longest_name));
-  }
-  return name;
 }
 
 std::filesystem::path existing_file(const ConfigValue& value) {
@@ -131,32 +124,67 @@ StepKind kind_of(const ConfigValue& value) {
 class CycleReader {
  public:
   CycleConfig read(const ConfigValue& root, std::string default_name) {
+    if (root.find("implementations")) root.refuse("this is a sweep. Run it with `clgap sweep`.");
     root.allow_keys({"name", "iterations", "buffers", "steps", "options", "events"});
     config_.name = root.find("name") ? read_name(root.at("name")) : std::move(default_name);
     config_.iterations = root.at("iterations").count(1, most_iterations);
     if (const auto events = root.find("events")) config_.events = events->choice<OwnEvents>();
-    if (const auto options = root.find("options")) options_ = options->text();
-    if (const auto buffers = root.find("buffers")) {
-      for (const std::string& name : buffers->keys()) {
-        buffer_indices_[name] = config_.buffers.size();
-        config_.buffers.push_back(read_buffer(name, buffers->at(name)));
-      }
+    read_body(root);
+    return std::move(config_);
+  }
+
+  CycleConfig extend(CycleConfig cycle, const ConfigValue& part) {
+    config_ = std::move(cycle);
+    for (std::size_t i = 0; i < config_.buffers.size(); ++i)
+      buffer_indices_[config_.buffers[i].name] = i;
+    const std::size_t first_step = config_.steps.size();
+    if (part.find("steps")) {
+      part.allow_keys({"name", "buffers", "steps", "options"});
+      read_body(part);
+    } else {
+      read_items({part});
     }
-    read_steps(root.at("steps"));
+    for (BufferSpec& buffer : config_.buffers) {
+      const auto buffers = part.find("buffers");
+      const auto given = buffers ? buffers->find(buffer.name) : std::nullopt;
+      if (given && !given->find("pattern") && !given->find("file")) buffer.content = Lent{};
+    }
+    for (const Step& step : std::span(config_.steps).subspan(first_step)) {
+      if (step.loads() || step.stores())
+        throw InputError(step.where +
+                         R"(: "input" is loaded and "output" stored for you. Remove this step.)");
+    }
     return std::move(config_);
   }
 
  private:
-  // NOLINTNEXTLINE(misc-no-recursion): groups nest no deeper than the file, which is limited.
-  void read_steps(const ConfigValue& list) {
-    const std::vector<ConfigValue> items = list.items();
+  void read_body(const ConfigValue& root) {
+    if (const auto options = root.find("options")) options_ = options->text();
+    if (const auto buffers = root.find("buffers")) {
+      for (const std::string& name : buffers->keys()) {
+        if (!buffer_indices_.emplace(name, config_.buffers.size()).second)
+          buffers->at(name).refuse(
+              "this buffer is there already. Remove it, or choose another name.");
+        config_.buffers.push_back(read_buffer(name, buffers->at(name)));
+      }
+    }
+    read_items(steps_in(root.at("steps")));
+  }
+
+  static std::vector<ConfigValue> steps_in(const ConfigValue& list) {
+    std::vector<ConfigValue> items = list.items();
     if (items.empty()) list.refuse("give at least one step.");
+    return items;
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion): groups nest no deeper than the file, which is limited.
+  void read_items(const std::vector<ConfigValue>& items) {
     std::vector<std::size_t>& order = config_.order;
     for (const ConfigValue& item : items) {
       const std::size_t first = order.size();
       if (const auto group = item.find("steps")) {
         item.allow_keys({"steps", "repeat", "name"});
-        read_steps(*group);
+        read_items(steps_in(*group));
       } else {
         order.push_back(config_.steps.size());
         config_.steps.push_back(read_step(item));
@@ -287,6 +315,18 @@ bool CycleConfig::has_host_transfers() const {
   return std::ranges::any_of(steps, [](const Step& step) {
     return step.kind == StepKind::write || step.kind == StepKind::read;
   });
+}
+
+std::string read_name(const ConfigValue& value) {
+  std::string name = value.text();
+  if (name.empty() || name.size() > longest_name) {
+    value.refuse(fmt::format("a name must have 1 to {} bytes.", longest_name));
+  }
+  return name;
+}
+
+CycleConfig read_device_steps(const ConfigValue& part, CycleConfig cycle) {
+  return CycleReader().extend(std::move(cycle), part);
 }
 
 CycleConfig read_cycle_config(const ConfigValue& root, std::string default_name) {

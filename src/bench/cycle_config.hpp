@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -16,11 +18,18 @@ namespace clgap {
 enum class Pattern : std::uint8_t { random, zeros, ramp };
 constexpr auto enum_names(Pattern /*tag*/) { return names("random", "zeros", "ramp"); }
 
+/// The host arrays that a buffer is loaded from and stored to, which the caller owns. The buffer
+/// starts with all bits set, which as a float is not a number.
+struct Lent {
+  std::span<const std::byte> input;
+  std::span<std::byte> output;
+};
+
 struct BufferSpec {
   std::string name;
   std::string where;  // in the config, for messages
   std::uint64_t size = 0;
-  std::variant<Pattern, Scalar, std::filesystem::path> content;
+  std::variant<Pattern, Scalar, std::filesystem::path, Lent> content;
   bool vary = true;
   bool scratch = false;
 };
@@ -49,6 +58,7 @@ using Argument = std::variant<BufferArgument, LocalArgument, Scalar>;
 
 struct KernelSpec {
   std::filesystem::path file;
+  std::string_view built_in;  // the source itself, instead of a file
   std::string name;
   std::string options;
   std::vector<std::uint64_t> global;
@@ -90,6 +100,7 @@ struct CycleConfig {
   std::vector<BufferSpec> buffers;
   std::vector<Step> steps;
   std::vector<std::size_t> order;  // one iteration, as indices of `steps`, repeats written out
+  bool kernels_checked = false;    // already, so that no warning is repeated
 
   [[nodiscard]] std::uint64_t commands_per_iteration() const;
   /// Whether any step moves data between host and device memory.
@@ -98,6 +109,10 @@ struct CycleConfig {
 
 CycleConfig load_cycle_config(const std::filesystem::path& file);
 CycleConfig read_cycle_config(const ConfigValue& root, std::string default_name);
+/// Adds the buffers and steps of `part`, or the one step that it is, to `cycle`. None of them may
+/// move data to or from the host.
+CycleConfig read_device_steps(const ConfigValue& part, CycleConfig cycle);
+std::string read_name(const ConfigValue& value);
 /// configs/batch-job.json, as built into the program.
 CycleConfig default_cycle_config();
 

@@ -124,6 +124,8 @@ const cl::Program& UserKernels::program_for(const Step& step) {
   const KernelSpec& spec = step.kernel;
   cl::Program& program = programs_[{spec.file, spec.options}];
   if (program() != nullptr) return program;
+  if (!spec.built_in.empty())
+    return program = session_->build(std::string(spec.built_in), "", step.where);
   std::string source = read_file(spec.file, most_source_bytes);
   if (source.starts_with("\xEF\xBB\xBF")) source.erase(0, 3);
   std::string options = spec.options + " -cl-kernel-arg-info";

@@ -23,9 +23,10 @@ class UserKernels {
   /// `buffers` are the config's, in its order.
   cl::Kernel make(const Step& step, std::span<const cl::Buffer> buffers);
 
- private:
+  /// Builds it at the first call.
   const cl::Program& program_for(const Step& step);
 
+ private:
   const Session* session_;
   const CycleConfig* config_;
   std::map<std::pair<std::filesystem::path, std::string>, cl::Program> programs_;

@@ -15,13 +15,18 @@ std::size_t queues_of(const Variant& variant) {
 
 /// The config says what an iteration is. The analysis may see a shorter one, or none in a short
 /// run.
+bool found_the_loop(const CycleConfig& config, const Run& run, std::uint64_t iterations) {
+  return !run.loops.empty() && run.loops[0].iterations == iterations &&
+         run.loops[0].steps.size() == config.commands_per_iteration();
+}
+
 Loop loop_of(const CycleConfig& config, const Run& run, std::uint64_t iterations) {
   const auto each = [&](std::int64_t total_ns) {
     return round_ns(static_cast<double>(total_ns) / static_cast<double>(iterations));
   };
-  const bool agrees = !run.loops.empty() && run.loops[0].iterations == iterations &&
-                      run.loops[0].steps.size() == config.commands_per_iteration();
-  Loop loop = agrees ? run.loops[0] : Loop{.iterations = iterations, .total_ns = run.wall_ns};
+  Loop loop = found_the_loop(config, run, iterations)
+                  ? run.loops[0]
+                  : Loop{.iterations = iterations, .total_ns = run.wall_ns};
   loop.period_ns = each(run.wall_ns);
   loop.steps.clear();
   for (const std::size_t index : config.order) {
@@ -101,6 +106,9 @@ Run VariantTrials::finish(bool complete) {
   diagnose(run, shown ? round_ns(static_cast<double>(cost->per_command.value_ns) *
                                  static_cast<double>(command_count(run)))
                       : 0);
+  if (!found_the_loop(workload_->config(), run, profiled_.iterations)) {
+    for (Excerpt& excerpt : run.excerpts) excerpt.iteration = excerpt.iterations = 0;
+  }
   if (profiled_.iterations > 0)
     run.loops = {loop_of(workload_->config(), run, profiled_.iterations)};
   return run;

@@ -55,15 +55,21 @@ Workload::Workload(const Session& session, const CycleConfig& config)
       user_kernels_(session, config),
       trips_(config.steps.size()) {
   check_fit();
+  const HostTime begin = host_now();
   for (const Step& step : config.steps) {
-    if (step.kind == StepKind::source) user_kernels_.check(step);
+    if (step.kind != StepKind::source) continue;
+    user_kernels_.program_for(step);
+    if (!config.kernels_checked) user_kernels_.check(step);
   }
+  build_time_ = host_now() - begin;
   calibrate();
   queues_[0] = session.make_queue();
   queues_[pipeline_depth] = session.make_profiling_queue();
   add_host_side(MemoryKind::pageable);
+  const HostTime unallocated = host_now();
   add_set();
   reset_buffers();
+  allocation_time_ = host_now() - unallocated;
 }
 
 std::uint64_t Workload::device_bytes(std::size_t sets) const {
@@ -92,7 +98,8 @@ void Workload::check_fit() const {
   }
   // Input and output of two kinds, the host's model of the cycle and the checked stores.
   constexpr std::uint64_t host_copies = 8;
-  if (device_bytes(1) > host_memory_bytes() / host_copies) {
+  if (!config_->buffers.empty() && lent(0) == nullptr &&
+      device_bytes(1) > host_memory_bytes() / host_copies) {
     throw InputError(fmt::format(
         "the buffers take {} together, and the host needs up to {} times that, but has {}. Make "
         "them smaller.",
@@ -156,8 +163,9 @@ void Workload::add_host_side(MemoryKind memory) {
   for (std::size_t i = 0; i < config_->buffers.size(); ++i) {
     const BufferSpec& buffer = config_->buffers[i];
     // Every buffer's first content comes from its pageable input.
-    const bool loaded = memory == MemoryKind::pageable || any_step_on(*config_, i, &Step::loads);
-    const bool stored = any_step_on(*config_, i, &Step::stores);
+    const bool loaded = lent(i) == nullptr &&
+                        (memory == MemoryKind::pageable || any_step_on(*config_, i, &Step::loads));
+    const bool stored = lent(i) == nullptr && any_step_on(*config_, i, &Step::stores);
     side.inputs.push_back(
         std::make_unique<HostMemory>(*session_, memory, loaded ? windows_[i].array_bytes() : 0));
     side.outputs.push_back(
@@ -215,6 +223,16 @@ void Workload::reset_buffers() {
   for (const BufferSet& set : sets_) {
     for (std::size_t i = 0; i < set.buffers.size(); ++i) {
       if (!per_iteration_[i] && &set != sets_.data()) continue;
+      if (lent(i) != nullptr) {
+        const std::uint64_t bytes = config_->buffers[i].size;
+        // Some drivers fill a byte at a time if the pattern is one.
+        if (bytes % sizeof(cl_uint) == 0) {
+          plain.enqueueFillBuffer(set.buffers[i], cl_uint{UINT32_MAX}, 0, bytes);
+        } else {
+          plain.enqueueFillBuffer(set.buffers[i], cl_uchar{UINT8_MAX}, 0, bytes);
+        }
+        continue;
+      }
       const std::span<const std::byte> content = input(MemoryKind::pageable, i, 0);
       plain.enqueueWriteBuffer(set.buffers[i], CL_TRUE, 0, content.size(), content.data());
     }

@@ -44,6 +44,9 @@ class Workload {
   [[nodiscard]] const CycleConfig& config() const { return *config_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
+  [[nodiscard]] Nanos build_time() const { return build_time_; }
+  /// Of the first set of buffers, with their first content: drivers allocate at first use.
+  [[nodiscard]] Nanos allocation_time() const { return allocation_time_; }
   [[nodiscard]] const BufferSet& set(std::size_t index) const { return sets_[index]; }
   /// Whether each set has its own copy, because no iteration reads what the last left in it.
   [[nodiscard]] bool is_per_iteration(std::size_t buffer) const { return per_iteration_[buffer]; }
@@ -53,10 +56,12 @@ class Workload {
 
   [[nodiscard]] std::span<const std::byte> input(MemoryKind memory, std::size_t buffer,
                                                  std::uint64_t iteration) const {
+    if (const Lent* arrays = lent(buffer)) return arrays->input;
     return host_[memory].inputs[buffer]->bytes().subspan(windows_[buffer].offset(iteration),
                                                          config_->buffers[buffer].size);
   }
   [[nodiscard]] std::span<std::byte> output(MemoryKind memory, std::size_t buffer) const {
+    if (const Lent* arrays = lent(buffer)) return arrays->output;
     return host_[memory].outputs[buffer]->bytes();
   }
 
@@ -69,6 +74,9 @@ class Workload {
     std::vector<std::unique_ptr<HostMemory>> outputs;
   };
 
+  [[nodiscard]] const Lent* lent(std::size_t buffer) const {
+    return std::get_if<Lent>(&config_->buffers[buffer].content);
+  }
   void check_fit() const;
   [[nodiscard]] std::uint64_t device_bytes(std::size_t sets) const;
   void calibrate();
@@ -89,6 +97,8 @@ class Workload {
   EnumArray<MemoryKind, HostSide> host_;
   std::array<cl::CommandQueue, 2 * pipeline_depth> queues_;
   std::vector<std::string> warnings_;
+  Nanos build_time_{};
+  Nanos allocation_time_{};
 };
 
 }  // namespace clgap

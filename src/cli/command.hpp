@@ -74,6 +74,7 @@ Command devices_command();
 Command floor_command();
 Command record_command();
 Command report_command();
+Command sweep_command();
 Command whatif_command();
 
 /// Parses the command line and runs the command that it names.

@@ -42,7 +42,7 @@ int run(const Arguments& arguments) {
   for (const std::string& file : arguments.all("--after")) files.push_back(file);
   refuse_repeats(std::span(files).first(before));
   refuse_repeats(std::span(files).subspan(before));
-  const Outputs outputs(arguments, files);
+  const Outputs outputs(arguments, "compare", files);
 
   std::vector<std::string> warnings;
   std::vector<Run> runs;
@@ -66,19 +66,23 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command compare_command() {
-  return {
-      "compare", "Say whether a job got faster or slower, and where",
-      with_output_options({
-          {.names = "BEFORE",
-           .help = "Traces or JSON reports: BEFORE AFTER, or the runs before the change",
-           .many = true,
-           .required = true},
-          {.names = "--after", .value = "FILE", .help = "The runs after the change", .many = true},
-          {"--threshold", "PERCENT", "The least change that counts (default: 5%)"},
-          {"--fail-on", "slower|undecided",
-           "Exit with 1 if it is slower; with `undecided`, also if that cannot be told"},
-      }),
-      run};
+  return {"compare", "Say whether a job got faster or slower, and where",
+          with_output_options(
+              "compare",
+              {
+                  {.names = "BEFORE",
+                   .help = "Traces or JSON reports: BEFORE AFTER, or the runs before the change",
+                   .many = true,
+                   .required = true},
+                  {.names = "--after",
+                   .value = "FILE",
+                   .help = "The runs after the change",
+                   .many = true},
+                  {"--threshold", "PERCENT", "The least change that counts (default: 5%)"},
+                  {"--fail-on", "slower|undecided",
+                   "Exit with 1 if it is slower; with `undecided`, also if that cannot be told"},
+              }),
+          run};
 }
 
 }  // namespace clgap::cli

@@ -61,7 +61,7 @@ int run(const Arguments& arguments) {
   std::vector<std::string> other_files = arguments.all("CONFIG");
   const std::optional<std::string> trace_name = arguments.parsed("--output", expand_name);
   if (trace_name) other_files.push_back(*trace_name);
-  const Outputs outputs(arguments, other_files);
+  const Outputs outputs(arguments, "cycle", other_files);
   const Catalog catalog;
   const Device& device = catalog.choose(arguments.text("--device").value_or(""));
 
@@ -97,27 +97,29 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command cycle_command() {
-  return {
-      "cycle", "Run a loop under each way of waiting, and account for its time",
-      with_output_options({
-          {"CONFIG", "", "The cycle (default: the built-in batch-job.json)"},
-          device_option(),
-          {"--variants", "LIST",
-           "WAIT[:N][+pinned], with commas; WAIT: blocking, batched, pipelined"},
-          {"--seconds", "S", "Measure for about this long in all (default: 15)"},
-          {.names = "--iterations",
-           .value = "N",
-           .help = "Run N profiled and N unprofiled iterations of each variant",
-           .excludes = {"--seconds"}},
-          {.names = "--full",
-           .help = "Run the whole job once, under one variant",
-           .excludes = {"--seconds", "--iterations"}},
-          {"-o,--output", "TRACE", "Also write the profiled runs as a trace"},
-          force_option(),
-          {"--target", "PERCENT", "The overhead that you accept (default: 5%)"},
-          {"--fail-on", "overhead", "Exit with 1 unless the first variant is within the target"},
-      }),
-      run};
+  return {"cycle", "Run a loop under each way of waiting, and account for its time",
+          with_output_options(
+              "cycle",
+              {
+                  {"CONFIG", "", "The cycle (default: the built-in batch-job.json)"},
+                  device_option(),
+                  {"--variants", "LIST",
+                   "WAIT[:N][+pinned], with commas; WAIT: blocking, batched, pipelined"},
+                  {"--seconds", "S", "Measure for about this long in all (default: 15)"},
+                  {.names = "--iterations",
+                   .value = "N",
+                   .help = "Run N profiled and N unprofiled iterations of each variant",
+                   .excludes = {"--seconds"}},
+                  {.names = "--full",
+                   .help = "Run the whole job once, under one variant",
+                   .excludes = {"--seconds", "--iterations"}},
+                  {"-o,--output", "TRACE", "Also write the profiled runs as a trace"},
+                  force_option(),
+                  {"--target", "PERCENT", "The overhead that you accept (default: 5%)"},
+                  {"--fail-on", "overhead",
+                   "Exit with 1 unless the first variant is within the target"},
+              }),
+          run};
 }
 
 }  // namespace clgap::cli

@@ -6,7 +6,7 @@ namespace clgap::cli {
 namespace {
 
 int list_devices(const Arguments& arguments) {
-  const Outputs outputs(arguments);
+  const Outputs outputs(arguments, "devices");
   const Catalog catalog;
   outputs.emit({.detail = DevicesResult{catalog.platforms(), catalog.default_index()}});
   return status_of(catalog.default_index() ? ExitStatus::done : ExitStatus::driver);
@@ -15,7 +15,8 @@ int list_devices(const Arguments& arguments) {
 }  // namespace
 
 Command devices_command() {
-  return {"devices", "List platforms and devices", with_output_options({}), list_devices};
+  return {"devices", "List platforms and devices", with_output_options("devices", {}),
+          list_devices};
 }
 
 }  // namespace clgap::cli

@@ -27,7 +27,7 @@ int main(int argc, char** argv) {
     const std::vector<std::string> words(argv + 1, argv + argc);
     const std::vector commands{devices_command(), cycle_command(),  floor_command(),
                                record_command(),  report_command(), whatif_command(),
-                               compare_command()};
+                               compare_command(), sweep_command()};
     for (const Command& command : commands) {
       if (!words.empty() && words[0] == command.name && command.wraps_a_program)
         failure = wrapper_failure;

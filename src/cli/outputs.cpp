@@ -1,12 +1,20 @@
 #include "cli/outputs.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <string_view>
 
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "cli/trace_options.hpp"
+#include "layout/layout.hpp"
+#include "report/csv_printer.hpp"
+#include "report/html_printer.hpp"
 #include "report/json_printer.hpp"
 #include "report/text_printer.hpp"
 #include "trace/block_file.hpp"
@@ -19,12 +27,29 @@ std::string_view variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+/// Also if neither exists yet.
+bool is_same_file(const std::string& one, const std::string& other) {
+  namespace fs = std::filesystem;
+  std::error_code absent;
+  const auto full = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(path, absent), absent);
+  };
+  if (fs::is_character_file(one, absent)) return false;
+  return one == other || fs::equivalent(one, other, absent) ||
+         (!full(one).empty() && full(one) == full(other));
+}
+
 }  // namespace
 
 bool is_terminal(int descriptor) { return isatty(descriptor) == 1 && variable("TERM") != "dumb"; }
 
-std::vector<Option> with_output_options(std::vector<Option> options) {
+std::vector<Option> with_output_options(std::string_view kind, std::vector<Option> options) {
   options.push_back({"--json", "FILE", "Write the JSON report; - is standard output"});
+  options.push_back({"--html", "FILE", "Write the report as one page, with pictures"});
+  options.push_back({"--csv", "FILE", "Write a table for a spreadsheet"});
+  options.push_back(
+      {"--table", "NAME",
+       fmt::format("Which one (default: the first): {}", fmt::join(csv_tables(kind), ", "))});
   options.push_back({"--details", "", "Print everything, not only the summary"});
   return options;
 }
@@ -33,47 +58,68 @@ Option device_option() {
   return {"--device", "WHICH", "An index, a type or part of a name (default: the first GPU)"};
 }
 
-OutputFile output_beside(const std::string& option, const std::string& path,
-                         const std::vector<std::string>& inputs) {
-  for (const std::string& input : inputs) {
-    std::error_code absent;
-    if (input != path && !std::filesystem::equivalent(input, path, absent)) continue;
-    throw InputError(option + " would replace " + in_quotes(input) + ". Choose another path.");
-  }
-  if (is_trace_start(start_of_file(path))) {
-    throw InputError(option + " would replace the trace " + in_quotes(path) +
-                     ". Choose another path.");
-  }
-  return OutputFile(path);
+Outputs::Outputs(const Arguments& arguments, std::string_view kind, std::vector<std::string> inputs,
+                 Role role)
+    : taken_(std::move(inputs)), role_(role), details_(arguments.has("--details")) {
+  const std::vector<std::string_view> tables = csv_tables(kind);
+  const auto chosen = arguments.parsed(
+      "--table", [&](std::string_view text) { return parse_choice(text, tables); });
+  if (chosen && !arguments.has("--csv"))
+    throw InputError("--table chooses what --csv FILE writes. Give both.");
+  add(arguments, "--json", print_json);
+  add(arguments, "--html", print_html);
+  add(arguments, "--csv", [table = tables.at(chosen.value_or(0))](const Result& result) {
+    return print_csv(result, table);
+  });
 }
 
-Outputs::Outputs(const Arguments& arguments, const std::vector<std::string>& inputs,
-                 int text_descriptor)
-    : details_(arguments.has("--details")), text_descriptor_(text_descriptor) {
-  std::optional<std::string> path = arguments.text("--json");
-  if (!path) return;
-  // Like its trace, the report of each rank needs a name of its own.
-  if (text_descriptor != STDOUT_FILENO) path = expand_name(*path);
-  json_ = output_beside("--json", *path, inputs);
-  // What a driver or a kernel's printf writes must not get into the JSON.
-  if (json_->is_standard_output() && text_descriptor == STDOUT_FILENO)
-    dup2(STDERR_FILENO, STDOUT_FILENO);
+std::optional<OutputFile> Outputs::claim(const Arguments& arguments, const std::string& option) {
+  const std::optional<std::string> path =
+      role_ == Role::wrapper ? arguments.parsed(option, expand_name) : arguments.text(option);
+  if (!path) return std::nullopt;
+  if (*path == "-" && standard_output_taken_)
+    throw InputError(option + ": only one output can go to standard output.");
+  for (const std::string& other : taken_) {
+    if (is_same_file(other, *path))
+      throw InputError(option + " would replace " + in_quotes(other) + ". Choose another path.");
+  }
+  if (is_trace_start(start_of_file(*path)))
+    throw InputError(option + " would replace the trace " + in_quotes(*path) +
+                     ". Choose another path.");
+  taken_.push_back(*path);
+
+  OutputFile file(*path);
+  if (file.is_standard_output()) {
+    standard_output_taken_ = true;
+    // What a driver or a kernel's printf writes must not get into it.
+    if (role_ == Role::command) dup2(STDERR_FILENO, STDOUT_FILENO);
+  }
+  return file;
+}
+
+void Outputs::add(const Arguments& arguments, const std::string& option, Printer printer) {
+  if (std::optional<OutputFile> file = claim(arguments, option))
+    files_.emplace_back(std::move(*file), std::move(printer));
 }
 
 void Outputs::emit(const Result& result) const {
-  // A reader that has gone, or a full disk, must not cost the other output.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  const bool json_has_stdout = json_ && json_->is_standard_output();
-  std::string text_failure;
-  if (!json_has_stdout || text_descriptor_ != STDOUT_FILENO) {
-    const TextOptions options{is_terminal(text_descriptor_) && variable("NO_COLOR").empty(),
-                              details_};
-    if (!write_all(text_descriptor_, print_text(result, options)) && errno != EPIPE) {
-      text_failure = errno_text();
+  std::vector<std::string> failures;
+  if (!standard_output_taken_ || role_ == Role::wrapper) {
+    const int descriptor = role_ == Role::wrapper ? STDERR_FILENO : STDOUT_FILENO;
+    const std::string text = print_text(lay_out(result, details_ ? Depth::details : Depth::summary),
+                                        is_terminal(descriptor) && variable("NO_COLOR").empty());
+    if (!write_all(descriptor, text) && errno != EPIPE)
+      failures.push_back("cannot print the report: " + errno_text() + ".");
+  }
+  for (const auto& [file, printer] : files_) {
+    try {
+      file.write(printer(result));
+    } catch (const InputError& error) {
+      failures.emplace_back(error.what());
     }
   }
-  if (json_) json_->write(print_json(result));
-  if (!text_failure.empty()) throw InputError("cannot print the report: " + text_failure + ".");
+  if (!failures.empty()) throw InputError(fmt::format("{}", fmt::join(failures, " Also: ")));
 }
 
 }  // namespace clgap::cli

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <unistd.h>
-
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/result.hpp"
@@ -12,28 +12,36 @@
 
 namespace clgap::cli {
 
-/// `options`, and those of every command that has a result.
-std::vector<Option> with_output_options(std::vector<Option> options);
-
+/// `options`, and those of every command that has a result of this kind.
+std::vector<Option> with_output_options(std::string_view kind, std::vector<Option> options);
 Option device_option();
-
-/// The file that `option` names, unless that is a trace or one of `inputs`.
-OutputFile output_beside(const std::string& option, const std::string& path,
-                         const std::vector<std::string>& inputs);
 
 /// Where a result goes. Construct it before the work: it refuses paths that cannot be written.
 class Outputs {
  public:
-  /// `inputs` are files that no output may replace.
-  explicit Outputs(const Arguments& arguments, const std::vector<std::string>& inputs = {},
-                   int text_descriptor = STDOUT_FILENO);
+  using Printer = std::function<std::string(const Result&)>;
 
+  /// A wrapper leaves standard output to its program, and puts its rank into its files' names.
+  enum class Role : std::uint8_t { command, wrapper };
+
+  /// `inputs` are files that no output may replace.
+  Outputs(const Arguments& arguments, std::string_view kind, std::vector<std::string> inputs = {},
+          Role role = Role::command);
+
+  /// The file that `option` names, if any, unless that is a trace, an input or another output.
+  std::optional<OutputFile> claim(const Arguments& arguments, const std::string& option);
+  /// Has `emit` write that file.
+  void add(const Arguments& arguments, const std::string& option, Printer printer);
+
+  /// One output that fails does not cost the others.
   void emit(const Result& result) const;
 
  private:
-  std::optional<OutputFile> json_;
+  std::vector<std::string> taken_;
+  Role role_;
   bool details_;
-  int text_descriptor_;
+  bool standard_output_taken_ = false;
+  std::vector<std::pair<OutputFile, Printer>> files_;
 };
 
 /// Whether a person watches this descriptor, on a terminal that takes escape codes.

@@ -3,8 +3,10 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "cli/outputs.hpp"
 
 namespace clgap::cli {
@@ -24,6 +26,19 @@ ProgressLine::ProgressLine(bool always_log)
 
 ProgressLine::~ProgressLine() {
   if (terminal_ && begin_) write_all(STDERR_FILENO, erase_line);
+}
+
+void ProgressLine::show(const std::string& doing) {
+  constexpr std::size_t narrow_terminal = 79;
+  const HostTime now = host_now();
+  const bool first = !std::exchange(begin_, now);
+  if (terminal_) {
+    write_all(STDERR_FILENO,
+              fmt::format("{}{}", erase_line, shortened(printable(doing), narrow_terminal)));
+  } else if (first || now - shown_ >= pause_) {
+    shown_ = now;
+    spdlog::info(printable(doing));
+  }
 }
 
 void ProgressLine::show(double share) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "base/time.hpp"
 
@@ -19,6 +20,8 @@ class ProgressLine {
   ~ProgressLine();
 
   void show(double share);
+  /// For work whose end cannot be foreseen.
+  void show(const std::string& doing);
 
  private:
   bool terminal_;

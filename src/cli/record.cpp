@@ -82,7 +82,7 @@ Job record(const Arguments& arguments) {
       wire::rank_from_environment() < 0 ? "clgap-%p.clgap" : "clgap-%r-%h-%p.clgap";
   const std::string name =
       arguments.parsed("--output", expand_name).value_or(expand_name(usual_name));
-  const Outputs outputs(arguments, {name}, STDERR_FILENO);
+  const Outputs outputs(arguments, "recording", {name}, Outputs::Role::wrapper);
   const std::uint64_t detail_bytes =
       arguments.parsed("--max-detail", parse_bytes).value_or(TraceWriter::default_detail_bytes);
   const Spool spool;
@@ -123,18 +123,23 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command record_command() {
-  std::vector<Option> options = with_output_options({
-      {"-o,--output", "TRACE",
-       "%h is the host, %p the process id, %r the rank (default: clgap-%p.clgap)"},
-      force_option(),
-      {"--timing", "auto|all|off", "Which commands get device times (default: auto)"},
-      {"--budget", "PERCENT", "What auto may cost (default: 1%)"},
-      {"--max-detail", "SIZE", "Past this size the trace holds only summaries (default: 1 GiB)"},
-      {"--inject", "both|layer|loader", "How the recorder gets into the program (default: both)"},
-      {"--no-sites", "", "Do not look at the program's stack to name the lines that call OpenCL"},
-      {"--no-calibration", "",
-       "Do not use the device after the job, to measure the cost of timing"},
-  });
+  std::vector<Option> options = with_output_options(
+      "recording",
+      {
+          {"-o,--output", "TRACE",
+           "%h is the host, %p the process id, %r the rank (default: clgap-%p.clgap)"},
+          force_option(),
+          {"--timing", "auto|all|off", "Which commands get device times (default: auto)"},
+          {"--budget", "PERCENT", "What auto may cost (default: 1%)"},
+          {"--max-detail", "SIZE",
+           "Past this size the trace holds only summaries (default: 1 GiB)"},
+          {"--inject", "both|layer|loader",
+           "How the recorder gets into the program (default: both)"},
+          {"--no-sites", "",
+           "Do not look at the program's stack to name the lines that call OpenCL"},
+          {"--no-calibration", "",
+           "Do not use the device after the job, to measure the cost of timing"},
+      });
   options.push_back(
       {.names = "PROGRAM", .help = "After --: the program and its arguments", .many = true});
   return {"record", "Record an unmodified program and its children", options, run, true};

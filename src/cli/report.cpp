@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 
@@ -10,6 +11,8 @@
 #include "cli/outputs.hpp"
 #include "cli/saved_results.hpp"
 #include "cli/trace_analysis.hpp"
+#include "export/run_tracks.hpp"
+#include "report/json_printer.hpp"
 
 namespace clgap::cli {
 namespace {
@@ -37,24 +40,54 @@ void project_runs(Result& result, std::optional<std::uint64_t> iterations) {
   }
 }
 
+Result analyse_and_export(const std::vector<std::string>& files, const AnalyserOptions& options,
+                          const OutputFile& output) {
+  OutputFile::Draft draft(output);
+  PerfettoFile file([&](std::string_view piece) { draft.append(piece); });
+  PerfettoExport timeline(file, [](Nanos reached) {
+    spdlog::warn(
+        "at {}, the timeline reaches {}, about the most that Perfetto's viewer opens. Writing goes "
+        "on, for its trace processor; --from and --to choose a part.",
+        format_duration(reached.count()), counted(PerfettoExport::viewable_slices, "slice"));
+  });
+  Result result = analyse_traces(files, options, [&] { return timeline.add_run(); });
+  file.flush();
+  draft.commit();
+  const auto is_sampled = [](const Run& it) {
+    return it.recording && it.recording->timed_commands < command_count(it);
+  };
+  if (std::ranges::any_of(result.runs, is_sampled))
+    spdlog::info(
+        "the queues' tracks have only the commands that were timed; `record --timing all` times "
+        "every one");
+  return result;
+}
+
 int run(const Arguments& arguments) {
   const std::optional<std::uint64_t> iterations =
       arguments.parsed("--iterations", parse_iterations);
   const std::vector<std::string> files = arguments.all("TRACE");
   const AnalyserOptions options = window_from(arguments);
-  const Outputs outputs(arguments, files);
+
   if (const auto report = std::ranges::find_if(files, is_json); report != files.end()) {
     if (files.size() > 1 || options.from || options.to) {
       throw InputError(
           in_quotes(*report) +
           " is a saved report, which can only be printed alone and whole. Give its trace.");
     }
+    if (arguments.has("--perfetto"))
+      throw InputError("--perfetto needs a trace, and " + in_quotes(*report) +
+                       " is a saved report.");
     Result result = saved_report(*report);
+    const Outputs outputs(arguments, kind_name(result), files);
     project_runs(result, iterations);
     outputs.emit(result);
     return status_of(ExitStatus::done);
   }
-  Result result = analyse_traces(files, options);
+  Outputs outputs(arguments, "recording", files);
+  const std::optional<OutputFile> timeline = outputs.claim(arguments, "--perfetto");
+  Result result =
+      timeline ? analyse_and_export(files, options, *timeline) : analyse_traces(files, options);
   project_runs(result, iterations);
   const bool empty =
       std::ranges::all_of(result.runs, [](const Run& it) { return it.wall_ns == 0; });
@@ -69,16 +102,19 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command report_command() {
-  return {"report", "Analyse traces, or print a saved JSON report again",
-          with_output_options(
-              {{.names = "TRACE",
-                .help = "Traces, such as one for each rank",
-                .many = true,
-                .required = true},
-               {"--from", "T", "Leave out what came before this time of each run, such as 90s"},
-               {"--to", "T", "Leave out what came after this time"},
-               {"--iterations", "N", "Project each run to this many iterations of its loop"}}),
-          run};
+  return {
+      "report", "Analyse traces, or print a saved JSON report again",
+      with_output_options(
+          "recording",
+          {{.names = "TRACE",
+            .help = "Traces, such as one for each rank",
+            .many = true,
+            .required = true},
+           {"--from", "T", "Leave out what came before this time of each run, such as 90s"},
+           {"--to", "T", "Leave out what came after this time"},
+           {"--iterations", "N", "Project each run to this many iterations of its loop"},
+           {"--perfetto", "FILE", "Also write every call and command as a timeline for Perfetto"}}),
+      run};
 }
 
 }  // namespace clgap::cli

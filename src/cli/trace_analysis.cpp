@@ -6,6 +6,7 @@
 #include <map>
 
 #include "advice/findings.hpp"
+#include "analysis/observer.hpp"
 #include "analysis/recording_cost.hpp"
 #include "analysis/run_difference.hpp"
 #include "base/error.hpp"
@@ -22,8 +23,10 @@ constexpr std::size_t most_runs = 100'000;
 /// One run of a trace: its events and, past the cap on those, its summaries.
 class RunAnalysis final : public EventSink {
  public:
-  explicit RunAnalysis(const AnalyserOptions& options)
-      : options_(options), analyser_(std::make_unique<Analyser>(options)) {
+  RunAnalysis(const AnalyserOptions& options, std::unique_ptr<RunObserver> observer)
+      : options_(options), observer_(std::move(observer)) {
+    options_.observer = observer_.get();
+    analyser_ = std::make_unique<Analyser>(options_);
     if (options.from) before_ = std::make_unique<Analyser>(AnalyserOptions{.to = options.from});
   }
 
@@ -40,6 +43,7 @@ class RunAnalysis final : public EventSink {
     const Nanos reach(summary.wall_ns);
     if (options_.from && reach <= *options_.from) at_from_ = summary;
     if (!options_.to || reach <= *options_.to) {
+      if (reach > options_.from.value_or(Nanos::zero())) keep_total(summary.ledger);
       at_to_ = std::move(summary);
     } else if (at_to_) {
       at_to_->complete = at_to_->lost == 0;
@@ -54,21 +58,56 @@ class RunAnalysis final : public EventSink {
       if (capped_ && detailed_) detailed_->complete = detailed_->lost == 0;
       return detailed_;
     }
-    if (at_from_) return run_between(*at_from_, *at_to_);
-    return detailed_before_ ? run_between(*detailed_before_, *at_to_) : at_to_;
+    const std::optional<Run>& before = at_from_ ? at_from_ : detailed_before_;
+    Run run = before ? run_between(*before, *at_to_) : *at_to_;
+    run.over_time = over_time(before ? before->ledger : Ledger{});
+    return run;
   }
 
   [[nodiscard]] bool capped() const { return capped_; }
 
  private:
+  /// Past the limit, every other one goes. The last is always there.
+  void keep_total(const Ledger& ledger) {
+    if (totals_.size() == 2 * most_stretches) {
+      for (std::size_t i = 0; i < most_stretches; ++i) totals_[i] = totals_[(2 * i) + 1];
+      totals_.resize(most_stretches);
+      stride_ *= 2;
+    }
+    if (summaries_++ % stride_ == 0 || totals_.empty()) totals_.emplace_back();
+    totals_.back() = ledger;
+  }
+
+  /// The detail's own stretches, and then one for each summary that was kept.
+  [[nodiscard]] std::vector<Stretch> over_time(Ledger done) const {
+    std::vector<Stretch> stretches;
+    if (detailed_ && !at_from_) {
+      stretches = detailed_->over_time;
+      thin(stretches, std::max<std::size_t>(
+                          most_stretches * static_cast<std::size_t>(detailed_->wall_ns / 1000) /
+                              static_cast<std::size_t>((at_to_->wall_ns / 1000) + 1),
+                          1));
+      for (const LedgerClass kind : all_of<LedgerClass>()) done[kind] += detailed_->ledger[kind];
+    }
+    for (const Ledger& total : totals_) {
+      if (total_ns(total) <= total_ns(done)) continue;
+      stretches.push_back({.start_ns = total_ns(done), .ledger = ledger_between(done, total)});
+      done = total;
+    }
+    thin(stretches, most_stretches);
+    return stretches;
+  }
+
   void close() {
     if (analyser_ && started_) detailed_ = analyser_->finish();
     if (before_ && started_) detailed_before_ = before_->finish();
     analyser_.reset();
     before_.reset();
+    observer_.reset();
   }
 
   AnalyserOptions options_;
+  std::unique_ptr<RunObserver> observer_;
   std::unique_ptr<Analyser> analyser_;
   std::unique_ptr<Analyser> before_;  // of the time up to `from`, to subtract from a summary
   bool started_ = false;
@@ -77,6 +116,9 @@ class RunAnalysis final : public EventSink {
   std::optional<Run> detailed_before_;
   std::optional<Run> at_from_;
   std::optional<Run> at_to_;
+  std::vector<Ledger> totals_;  // of the summaries between those two
+  std::uint64_t summaries_ = 0;
+  std::uint64_t stride_ = 1;
 };
 
 void note_state(const std::string& file, const TraceState& state, Result& result) {
@@ -94,7 +136,22 @@ void note_state(const std::string& file, const TraceState& state, Result& result
       {file, unknown ? 0 : size, 0, "the trace ends early, or is still being written"});
 }
 
-void analyse_trace(const std::string& file, const AnalyserOptions& options, Result& result) {
+/// Keeps the report of a job with thousands of processes small. The longest runs keep theirs.
+void limit_pictures(std::vector<Run>& runs) {
+  if (runs.size() <= most_runs_drawn) return;
+  std::vector<Run*> drawn;
+  for (Run& run : runs) {
+    if (!run.over_time.empty() || !run.excerpts.empty()) drawn.push_back(&run);
+  }
+  std::ranges::stable_sort(drawn, std::greater{}, &Run::wall_ns);
+  for (Run* run : std::span(drawn).subspan(std::min(drawn.size(), most_runs_drawn))) {
+    run->over_time = std::vector<Stretch>();
+    run->excerpts = std::vector<Excerpt>();
+  }
+}
+
+void analyse_trace(const std::string& file, const AnalyserOptions& options,
+                   const NewObserver& new_observer, Result& result) {
   std::map<std::uint64_t, RunAnalysis> runs;
   std::vector<Calibration> calibrations;
   const auto run_for = [&](std::uint64_t number) -> RunAnalysis& {
@@ -102,7 +159,8 @@ void analyse_trace(const std::string& file, const AnalyserOptions& options, Resu
       throw InputError(fmt::format("{} has more than the limit of {}.", in_quotes(file),
                                    counted(most_runs, "run")));
     }
-    return runs.try_emplace(number, options).first->second;
+    if (const auto known = runs.find(number); known != runs.end()) return known->second;
+    return runs.try_emplace(number, options, new_observer ? new_observer() : nullptr).first->second;
   };
   const auto on_other = [&](BlockKind kind, std::uint64_t number, std::string_view content) {
     try {
@@ -125,6 +183,10 @@ void analyse_trace(const std::string& file, const AnalyserOptions& options, Resu
                       "the last summary before them.",
                       run->pid));
     }
+    if (analysis.capped() && new_observer) {
+      result.warnings.push_back(fmt::format(
+          "Process {} reached the cap on detail, and its timeline ends there.", run->pid));
+    }
     // Whose block was damaged cannot always be told.
     run->complete = run->complete && state.damage.empty() && state.finished;
     price_recording(*run, calibrations);
@@ -139,6 +201,7 @@ void complete_recording(Result& result) {
   std::ranges::stable_sort(result.runs, {}, &Run::rank);
   for (Run& run : result.runs) diagnose(run);
   summarise_recording(result.runs, recording);
+  limit_pictures(result.runs);
   if (result.runs.empty() && result.warnings.empty() && recording.skipped.empty()) {
     result.warnings.emplace_back(
         "No OpenCL call was seen. Either the program made none, or the recorder could not get in: "
@@ -147,12 +210,16 @@ void complete_recording(Result& result) {
   }
 }
 
-Result analyse_traces(const std::vector<std::string>& files, const AnalyserOptions& options) {
+Result analyse_traces(const std::vector<std::string>& files, const AnalyserOptions& options,
+                      const NewObserver& new_observer) {
   RecordingResult recording{.traces = files};
   if (options.from) recording.from_ns = options.from->count();
   if (options.to) recording.to_ns = options.to->count();
   Result result{.detail = std::move(recording)};
-  for (const std::string& file : files) analyse_trace(file, options, result);
+  for (const std::string& file : files) {
+    analyse_trace(file, options, new_observer, result);
+    limit_pictures(result.runs);
+  }
   complete_recording(result);
   return result;
 }

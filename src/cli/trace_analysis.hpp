@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -8,8 +10,12 @@
 
 namespace clgap::cli {
 
+/// Makes the observer of a run, which goes when the run has been analysed.
+using NewObserver = std::function<std::unique_ptr<RunObserver>()>;
+
 /// Analyses the traces, in one pass over each.
-Result analyse_traces(const std::vector<std::string>& files, const AnalyserOptions& options);
+Result analyse_traces(const std::vector<std::string>& files, const AnalyserOptions& options,
+                      const NewObserver& new_observer = {});
 
 /// Orders a recording's runs by rank, diagnoses them, and adds what is said of them as a whole.
 void complete_recording(Result& result);

@@ -28,14 +28,10 @@ int run(const Arguments& arguments) {
   const std::optional<std::uint64_t> iterations =
       arguments.parsed("--iterations", parse_iterations);
   const std::string file = arguments.text("TRACE").value_or("");
-  std::vector<std::string> others{file};
-  std::optional<OutputFile> config;
-  if (const std::optional<std::string> path = arguments.text("--emit")) {
-    if (*path == "-") throw InputError("--emit takes a file: standard output has the report.");
-    config = output_beside("--emit", *path, others);
-    others.push_back(*path);
-  }
-  const Outputs outputs(arguments, others);
+  if (arguments.text("--emit") == "-")
+    throw InputError("--emit takes a file: standard output has the report.");
+  Outputs outputs(arguments, "whatif", {file});
+  const std::optional<OutputFile> config = outputs.claim(arguments, "--emit");
 
   std::vector<std::string> warnings;
   Run recorded = main_run(file, warnings);
@@ -59,7 +55,7 @@ int run(const Arguments& arguments) {
   if (config) {
     config->write(twin_text(twin));
     spdlog::info("the twin is {}; `clgap cycle` runs it as recorded with --variants {}",
-                 in_quotes(others.back()), twin.variant.name());
+                 in_quotes(arguments.text("--emit").value_or("")), twin.variant.name());
   }
   return status_of(ExitStatus::done);
 }
@@ -67,17 +63,19 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command whatif_command() {
-  return {
-      "whatif", "Measure what each change to a recorded loop would save",
-      with_output_options({
-          {.names = "TRACE", .help = "A trace, or its JSON report", .required = true},
-          {"--device", "WHICH", "An index, a type or part of a name (default: the recorded one)"},
-          {"--iterations", "N", "Give the savings for a job of this many iterations"},
-          {"--seconds", "S",
-           "Measure for about this long (default: 15, or 30 if that cannot tell)"},
-          {"--emit", "CONFIG", "Also write the twin as a config for `clgap cycle`"},
-      }),
-      run};
+  return {"whatif", "Measure what each change to a recorded loop would save",
+          with_output_options(
+              "whatif",
+              {
+                  {.names = "TRACE", .help = "A trace, or its JSON report", .required = true},
+                  {"--device", "WHICH",
+                   "An index, a type or part of a name (default: the recorded one)"},
+                  {"--iterations", "N", "Give the savings for a job of this many iterations"},
+                  {"--seconds", "S",
+                   "Measure for about this long (default: 15, or 30 if that cannot tell)"},
+                  {"--emit", "CONFIG", "Also write the twin as a config for `clgap cycle`"},
+              }),
+          run};
 }
 
 }  // namespace clgap::cli

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <system_error>
+#include <utility>
 
 #include "analysis/analyser.hpp"
 #include "base/error.hpp"
@@ -95,12 +96,18 @@ void Collector::find_pools() {
   }
 }
 
+void Collector::write_summary(Source& source, Run run) {
+  // A reader gets the ledger over time from the summaries' differences.
+  run.over_time.clear();
+  source.writer->write_summary(summarise_(run));
+}
+
 void Collector::end(Source& source, bool complete, std::optional<int> signal) {
   source.drain.finish(complete, signal);
   while (source.backlog.release_some()) {
   }
   runs_[source.index] = source.analyser.finish();
-  if (source.writer->capped()) source.writer->write_summary(summarise_(runs_[source.index]));
+  if (source.writer->capped()) write_summary(source, runs_[source.index]);
 }
 
 Nanos Collector::poll() {
@@ -133,7 +140,9 @@ Nanos Collector::poll() {
       source->next_flush = now + flush_interval;
     }
     if (source->writer->capped() && now >= source->next_summary) {
-      source->writer->write_summary(summarise_(source->analyser.so_far()));
+      Run run = source->analyser.so_far();
+      run.excerpts.clear();
+      write_summary(*source, std::move(run));
       source->next_summary = now + summary_interval;
     }
     ++source;

@@ -39,6 +39,7 @@ class Collector {
   class Source;
 
   void find_pools();
+  void write_summary(Source& source, Run run);
   void end(Source& source, bool complete, std::optional<int> signal);
   void warn(std::string text);
 

@@ -1,5 +1,14 @@
 clgap_library(report
-  SOURCES json_printer.cpp json_reader.cpp page.cpp text_advice.cpp text_compare.cpp text_cycle.cpp
-          text_devices.cpp text_floor.cpp text_printer.cpp text_recording.cpp text_run.cpp
-          text_whatif.cpp
-  USES clgap_analysis)
+  SOURCES csv_printer.cpp html_bars.cpp html_printer.cpp json_printer.cpp json_reader.cpp markup.cpp
+          svg_plot.cpp text_printer.cpp
+  USES clgap_layout)
+
+include(${PROJECT_SOURCE_DIR}/cmake/uplot.cmake)
+clgap_embed(clgap_report uplot_licence ${CLGAP_UPLOT}/LICENSE)
+clgap_embed(clgap_report uplot_script ${CLGAP_UPLOT}/dist/uPlot.iife.min.js)
+clgap_embed(clgap_report uplot_style ${CLGAP_UPLOT}/dist/uPlot.min.css)
+
+set(web ${PROJECT_SOURCE_DIR}/web)
+clgap_embed(clgap_report page_style ${web}/page.css ${web}/figures.css)
+clgap_embed(clgap_report page_script ${web}/common.js ${web}/tables.js ${web}/chart.js
+  ${web}/timeline.js ${web}/over_time.js ${web}/report.js)

@@ -21,6 +21,8 @@ constexpr std::string_view kind_of(const RecordingResult& /*detail*/) { return "
 constexpr std::string_view kind_of(const WhatIfResult& /*detail*/) { return "whatif"; }
 constexpr std::string_view kind_of(const CompareResult& /*detail*/) { return "compare"; }
 
+constexpr std::string_view kind_of(const SweepResult& /*detail*/) { return "sweep"; }
+
 void fields(auto& io, Ledger& ledger) {
   for (const LedgerClass kind : all_of<LedgerClass>()) {
     io(std::string(name_of(kind)) + "_ns", ledger[kind]);
@@ -188,6 +190,30 @@ void fields(auto& io, SkippedBytes& it) {
   io("file", it.file)("offset", it.offset)("bytes", it.bytes)("reason", it.reason);
 }
 
+void fields(auto& io, Stretch& it) {
+  io("start_ns", it.start_ns)("ledger", it.ledger)("estimated_ns", it.estimated_ns);
+}
+
+void fields(auto& io, DrawnCall& it) {
+  io("thread", it.thread)("name", it.name)("role", it.role)("command", it.command);
+  io("count", it.count)("start_ns", it.start_ns)("end_ns", it.end_ns);
+}
+
+void fields(auto& io, DrawnCommand& it) {
+  io("queue", it.queue)("name", it.name)("type", it.type);
+  io("queued_ns", it.queued_ns)("start_ns", it.start_ns)("end_ns", it.end_ns);
+}
+
+void fields(auto& io, DrawnSlice& it) {
+  io("class", it.kind)("start_ns", it.start_ns)("end_ns", it.end_ns);
+}
+
+void fields(auto& io, Excerpt& it) {
+  io("role", it.role)("iteration", it.iteration)("iterations", it.iterations);
+  io("start_ns", it.start_ns)("duration_ns", it.duration_ns);
+  io("slices", it.slices)("calls", it.calls)("commands", it.commands);
+}
+
 void fields(auto& io, Run& it) {
   io("name", it.name)("host", it.host)("pid", it.pid)("rank", it.rank)("devices", it.devices);
   io("wall_ns", it.wall_ns)("cpu_ns", it.cpu_ns)("startup_ns", it.startup_ns);
@@ -200,6 +226,7 @@ void fields(auto& io, Run& it) {
   if (it.projection) io.derived("projected_ns", it.projection->wall.value_ns);
   io("queues", it.queues)("threads", it.threads)("recording", it.recording);
   io("gaps", it.gaps)("findings", it.findings)("complete", it.complete)("lost", it.lost);
+  io.added("over_time", it.over_time).added("timelines", it.excerpts);
 }
 
 void fields(auto& io, ProfilingCost& it) {
@@ -286,6 +313,48 @@ void fields(auto& io, CommandTimes& it) {
 void fields(auto& io, CommandChange& it) {
   io("name", it.name)("type", it.type)("before", it.before)("after", it.after)("change_ns",
                                                                                it.change_ns);
+}
+
+void fields(auto& io, SweepEntry& it) {
+  io("name", it.name)("runs_on", it.runs_on)("description", it.description);
+  io("first_build_ns", it.first_build_ns);
+}
+
+void fields(auto& io, RunSplit& it) {
+  io("transfer_ns", it.transfer_ns)("launch_ns", it.launch_ns)("kernel_ns", it.kernel_ns);
+}
+
+void fields(auto& io, FirstRun& it) {
+  io("total_ns", it.total_ns)("build_ns", it.build_ns)("allocation_ns", it.allocation_ns);
+  fields(io, it.split);
+}
+
+void fields(auto& io, SweepPoint& it) {
+  io("implementation", it.implementation)("size", it.size)("status", it.status);
+  io("reason", it.reason)("predicted_ns", it.predicted_ns)("runs", it.runs);
+  io("total_ns", it.total_ns)("low_ns", it.low_ns)("high_ns", it.high_ns);
+  fields(io, it.split);
+  io("ledger", it.ledger)("first", it.first)("verified", it.verified)("max_error", it.max_error);
+}
+
+void fields(auto& io, Crossover& it) {
+  io("device", it.device)("host", it.host)("counting", it.counting)("size", it.size);
+  io("previous_size", it.previous)("largest_size", it.largest)("speedup", it.speedup);
+}
+
+void fields(auto& io, RungGain& it) {
+  io("from", it.from)("to", it.to)("size", it.size);
+  io("kernel_speedup", it.kernel_speedup)("total_speedup", it.total_speedup)("tied", it.tied);
+}
+
+void fields(auto& io, DeviceCopy& it) { io("size", it.size)("copy_ns", it.copy_ns); }
+
+void detail_fields(auto& io, SweepResult& it) {
+  io("name", it.name)("box", it.box)("device", it.device)("memory", it.memory);
+  io("host_threads", it.host_threads)("limit_ns", it.limit_ns)("tolerance", it.tolerance);
+  io("sizes", it.sizes)("implementations", it.implementations)("points", it.points);
+  io("copies", it.copies)("crossovers", it.crossovers)("gains", it.gains);
+  io("verified", it.verified);
 }
 
 void detail_fields(auto& io, WhatIfResult& it) {

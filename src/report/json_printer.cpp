@@ -69,12 +69,39 @@ class ObjectWriter {
   Json* object_;
 };
 
+std::string on_one_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+/// Indents by two, but gives only a line to each item of the long lists that pictures are drawn
+/// from.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the report's structure.
+void indent(const Json& json, std::size_t depth, bool flat_items, std::string& text) {
+  if (!json.is_structured() || json.empty()) {
+    text += on_one_line(json);
+    return;
+  }
+  text += json.is_array() ? '[' : '{';
+  for (const auto& [key, value] : json.items()) {
+    text.append("\n").append(2 * (depth + 1), ' ');
+    if (json.is_object()) text += '"' + key + "\": ";
+    if (flat_items && json.is_array()) {
+      text += on_one_line(value);
+    } else {
+      indent(value, depth + 1, key == "over_time" || json.contains("slices"), text);
+    }
+    text += ',';
+  }
+  text.back() = '\n';
+  text.append(2 * depth, ' ').append(json.is_array() ? "]" : "}");
+}
+
 template <class Part>
 std::string compact_json(Part& part) {
   Json json;
   ObjectWriter writer(json);
   json_fields::fields(writer, part);
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return on_one_line(json);
 }
 
 }  // namespace
@@ -82,14 +109,25 @@ std::string compact_json(Part& part) {
 std::string run_json(Run run) { return compact_json(run); }
 std::string calibration_json(Calibration calibration) { return compact_json(calibration); }
 
-std::string print_json(Result result) {
+std::string excerpt_json(Excerpt excerpt) { return compact_json(excerpt); }
+
+std::string_view kind_name(const Result& result) {
+  return std::visit([](const auto& detail) { return json_fields::kind_of(detail); }, result.detail);
+}
+
+Json json_tree(Result result) {
   Json json;
   json["schema"] = json_fields::schema;
-  json["kind"] =
-      std::visit([](auto& detail) { return json_fields::kind_of(detail); }, result.detail);
+  json["kind"] = kind_name(result);
   ObjectWriter writer(json);
   json_fields::fields(writer, result);
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json;
+}
+
+std::string print_json(Result result) {
+  std::string text;
+  indent(json_tree(std::move(result)), 0, false, text);
+  return text + "\n";
 }
 
 }  // namespace clgap

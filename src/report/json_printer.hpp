@@ -1,6 +1,8 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <string>
+#include <string_view>
 
 #include "analysis/result.hpp"
 
@@ -8,6 +10,11 @@ namespace clgap {
 
 /// The report that schemas/report.schema.json describes.
 std::string print_json(Result result);
+nlohmann::ordered_json json_tree(Result result);
+/// Its `kind`.
+std::string_view kind_name(const Result& result);
+
+std::string excerpt_json(Excerpt excerpt);
 
 /// The parts that a trace stores as JSON.
 std::string run_json(Run run);

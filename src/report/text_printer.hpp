@@ -2,16 +2,11 @@
 
 #include <string>
 
-#include "analysis/result.hpp"
+#include "layout/page.hpp"
 
 namespace clgap {
 
-struct TextOptions {
-  bool colour = false;
-  /// Every run in full, where the default is a summary.
-  bool details = false;
-};
-
-std::string print_text(const Result& result, const TextOptions& options);
+/// For a terminal: never wider than 100 columns, with all text made printable, and without figures.
+std::string print_text(const Page& page, bool colour);
 
 }  // namespace clgap

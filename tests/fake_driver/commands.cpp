@@ -84,13 +84,14 @@ void spin(const decltype(_cl_kernel::arguments)& arguments, std::uint64_t trips)
   std::memcpy(data, &v, sizeof v);
 }
 
-/// Every kernel takes its trips from its second argument. Only the built-in one computes anything.
+/// Every kernel but a blur takes its trips from its second argument. Only the built-in one computes
+/// anything.
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint /*dimensions*/,
               const std::size_t* /*offset*/, const std::size_t* /*global*/,
               const std::size_t* /*local*/, cl_uint count, const cl_event* after, cl_event* event) {
   auto arguments = kernel->arguments;
   if (kernel->name == "scramble") arguments[1] = {0, 1, 1, arguments[1][0]};
-  std::uint64_t trips = arguments[1][0];
+  std::uint64_t trips = kernel->name == "blur" ? 0 : arguments[1][0];
   if (script().loop_limit > 0)
     trips = std::min(trips, static_cast<std::uint64_t>(script().loop_limit));
   Execution command{.type = CL_COMMAND_NDRANGE_KERNEL};
@@ -124,6 +125,20 @@ void add_transfer_calls(cl_icd_dispatch& table) {
                                  cl_event* event) {
     return transfer(queue, CL_COMMAND_READ_BUFFER, to, &buffer->bytes[at], size, blocking,
                     {count, after, event});
+  };
+  table.clEnqueueCopyBuffer = [](cl_command_queue queue, cl_mem from, cl_mem to, size_t from_at,
+                                 size_t to_at, size_t size, cl_uint count, const cl_event* after,
+                                 cl_event* event) {
+    return transfer(queue, CL_COMMAND_COPY_BUFFER, &to->bytes[to_at], &from->bytes[from_at], size,
+                    CL_FALSE, {count, after, event});
+  };
+  table.clEnqueueFillBuffer = [](cl_command_queue queue, cl_mem buffer, const void* pattern,
+                                 size_t pattern_size, size_t at, size_t size, cl_uint count,
+                                 const cl_event* after, cl_event* event) {
+    for (size_t done = 0; done < size; done += pattern_size)
+      std::memcpy(&buffer->bytes[at + done], pattern, pattern_size);
+    return enqueue(queue, {.type = CL_COMMAND_FILL_BUFFER}, script().transfer,
+                   {count, after, event});
   };
   table.clEnqueueMapBuffer = [](cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                                 cl_map_flags, size_t at, size_t, cl_uint count,

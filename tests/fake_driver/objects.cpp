@@ -1,9 +1,8 @@
-#include "objects.hpp"
-
 #include <algorithm>
 #include <array>
 #include <deque>
 
+#include "objects.hpp"
 #include "schedule.hpp"
 #include "script.hpp"
 
@@ -67,6 +66,7 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, v
     case CL_DEVICE_PLATFORM: return reply.of(the_platform());
     case CL_DEVICE_GLOBAL_MEM_SIZE: return reply.of(memory);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return reply.of(memory / 2);
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return reply.of<std::size_t>(256);
     case CL_DEVICE_MAX_COMPUTE_UNITS: return reply.of<cl_uint>(1);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return reply.of<std::size_t>(1);
     default: return CL_INVALID_VALUE;

@@ -1,8 +1,7 @@
-#include "report/page.hpp"
-
 #include <gmock/gmock.h>
 
 #include "base/text.hpp"
+#include "report/text_printer.hpp"
 
 namespace clgap::test {
 namespace {
@@ -17,15 +16,16 @@ TEST(Page, never_grows_wider_than_100_columns) {
   page.heading(wide, wide);
   page.say(wide + " and " + std::string(300, 'x'));
   page.table({"lrl", {"name", "time"}, {{wide, "8.60 ms", std::string(300, 'y')}}});
-  for (const std::string& line : split(page.text(), '\n')) EXPECT_LE(display_width(line), 100);
-  EXPECT_THAT(page.text(), HasSubstr("8.60 ms"));
+  for (const std::string& line : split(print_text(page, false), '\n'))
+    EXPECT_LE(display_width(line), 100);
+  EXPECT_THAT(print_text(page, false), HasSubstr("8.60 ms"));
 }
 
 TEST(Page, a_name_cannot_drive_the_terminal) {
   Page page(false);
   page.table({"l", {}, {{"a\x1b[2J\n\xff"}}});
-  EXPECT_THAT(page.text(), Not(HasSubstr("\x1b")));
-  EXPECT_THAT(page.text(), HasSubstr(R"(a\x1b[2J\x0a\xff)"));
+  EXPECT_THAT(print_text(page, false), Not(HasSubstr("\x1b")));
+  EXPECT_THAT(print_text(page, false), HasSubstr(R"(a\x1b[2J\x0a\xff)"));
 }
 
 }  // namespace

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/ledger.hpp"
+#include "analysis/measures.hpp"
+#include "trace/events.hpp"
+
+// What a run keeps so that it can be drawn. Times count from the run's start.
+
+namespace clgap {
+
+/// The ledger of one stretch of a run.
+struct Stretch {
+  std::int64_t start_ns = 0;
+  Ledger ledger;
+  /// Of that, what was divided as the sampled commands say. Not known past the cap on detail.
+  MaybeNs estimated_ns;
+};
+
+inline constexpr std::size_t most_stretches = 2048;
+
+/// Of a recording's runs, only the longest keep their stretches and excerpts.
+inline constexpr std::size_t most_runs_drawn = 8;
+
+/// Joins neighbours until at most `most` stretches are left.
+void thin(std::vector<Stretch>& stretches, std::size_t most);
+
+struct DrawnCall {
+  std::uint64_t thread = 0;
+  std::string name;
+  CallRole role = CallRole::api;
+  std::optional<std::string> command;
+  std::uint64_t count = 1;  // of quick calls in a row, whose times are laid end to end
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+};
+
+struct DrawnCommand {
+  std::uint64_t queue = 0;
+  std::string name;
+  CommandType type = CommandType::other;
+  MaybeNs queued_ns;
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+};
+
+struct DrawnSlice {
+  std::optional<LedgerClass> kind;  // nothing while untimed commands were outstanding
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+};
+
+enum class ExcerptRole : std::uint8_t { typical, worst, whole };
+constexpr auto enum_names(ExcerptRole /*tag*/) { return names("typical", "worst", "whole"); }
+
+/// Everything that happened from one wait of a loop to the next, or in a run without a loop.
+struct Excerpt {
+  ExcerptRole role = ExcerptRole::whole;
+  std::uint64_t iteration = 0;   // the first, counted from 0
+  std::uint64_t iterations = 0;  // 0 if it is not known to be whole iterations
+  std::int64_t start_ns = 0;
+  std::int64_t duration_ns = 0;
+  /// In order and without holes. They cover only a part of an excerpt that holds too much.
+  std::vector<DrawnSlice> slices;
+  std::vector<DrawnCall> calls;
+  std::vector<DrawnCommand> commands;
+};
+
+}  // namespace clgap

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "analysis/pictures.hpp"
+#include "analysis/time_use.hpp"
+
+namespace clgap {
+
+/// The ledger over time: the running totals at even steps, which double as the run grows.
+class StretchLog {
+ public:
+  /// `before` is the running totals without this booking.
+  void book(const TimeUse& before, const Booking& booking, std::int64_t length_ns) {
+    if (before.elapsed_ns + length_ns >= next_ns_) pass_edges(before, booking, length_ns);
+  }
+
+  [[nodiscard]] std::vector<Stretch> report(const TimeUse& now, const PartLedger& ledger_of,
+                                            std::int64_t skipped_ns) const;
+
+ private:
+  void pass_edges(const TimeUse& before, const Booking& booking, std::int64_t length_ns);
+
+  std::vector<TimeUse> edges_;
+  std::int64_t step_ns_ = 5'000'000;
+  std::int64_t next_ns_ = step_ns_;
+};
+
+}  // namespace clgap

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "analysis/result.hpp"
+#include "layout/page.hpp"
+
+// The page of each kind of result, one to a file.
+namespace clgap {
+
+void write_page(Page& page, const Result& result, const DevicesResult& devices, bool details);
+void write_page(Page& page, const Result& result, const CycleResult& cycle, bool details);
+void write_page(Page& page, const Result& result, const FloorResult& floor, bool details);
+void write_page(Page& page, const Result& result, const RecordingResult& recording, bool details);
+void write_page(Page& page, const Result& result, const WhatIfResult& whatif, bool details);
+void write_page(Page& page, const Result& result, const CompareResult& comparison, bool details);
+void write_page(Page& page, const Result& result, const SweepResult& sweep, bool details);
+
+}  // namespace clgap
