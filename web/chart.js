@@ -1,5 +1,11 @@
 /* global uPlot, element, duration, showTip, hideTip */
-/* exported Zoom, addChart, colour, fillFor */
+/* exported Zoom, addChart, colour, fillFor, stackOrder */
+
+/** The classes, as the ledger's bar has them. */
+const stackOrder = [
+  'kernel', 'transfer', 'unknown', 'dispatch', 'completion', 'enqueue', 'build', 'api', 'profiler',
+  'host'
+];
 
 function colour(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();

@@ -1,11 +1,5 @@
-/* global Zoom, addChart, fillFor, element, duration, exact, percent, key */
+/* global Zoom, addChart, fillFor, element, duration, exact, percent, key, stackOrder */
 /* exported drawOverTime */
-
-/** From the bottom up, as the ledger's bar has them from the left. */
-const stackOrder = [
-  'kernel', 'transfer', 'unknown', 'dispatch', 'completion', 'enqueue', 'build', 'api', 'profiler',
-  'host'
-];
 
 /** Joins the steps in view into columns wide enough to be seen and pointed at. */
 function columnsOf(steps, x, width) {

@@ -1,4 +1,4 @@
-/* global Zoom, addChart, colour, fillFor, element, duration, exact, key */
+/* global Zoom, addChart, colour, fillFor, element, duration, exact, key, stackOrder */
 /* exported drawTimelines */
 
 const titleHeight = 17;
@@ -155,5 +155,7 @@ function drawTimelines(figure, {shared_span_ns: sharedSpan, rows}) {
   });
   const seen =
       new Map(rows.flatMap((it) => it.slices.map(sliceBox)).map((it) => [it.ink, it.label]));
-  figure.append(key([...seen, ['call', 'a call'], ['wait', 'a wait']]));
+  const inks = [...stackOrder, 'untimed'].filter((ink) => seen.has(ink));
+  figure.append(
+      key([...inks.map((ink) => [ink, seen.get(ink)]), ['call', 'a call'], ['wait', 'a wait']]));
 }

@@ -223,6 +223,9 @@ void warn_of_differences(const CompareResult& comparison, Result& result) {
   } else if (std::ranges::any_of(runs, [](const Run& run) { return !run.loops.empty(); })) {
     warnings.emplace_back("Not every run has a loop, so whole runs are compared.");
   }
+  if (std::ranges::any_of(runs,
+                          [](const Run& run) { return run.recording && run.recording->signal; }))
+    warnings.emplace_back("A run was killed by a signal.");
   if (!std::ranges::all_of(runs, &Run::complete))
     warnings.emplace_back("A run is incomplete: it lost records, or its trace ends early.");
 }

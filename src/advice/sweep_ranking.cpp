@@ -20,6 +20,8 @@ MaybeNs time_of(const SweepPoint* point, Counting counting) {
 }
 
 /// The noise of a difference. Each time is taken to be as uncertain as its point's steady state.
+/// Points are measured one after the other, which their own runs do not show: that is a tenth at
+/// least.
 double noise_ns(const SweepPoint& one, std::int64_t one_ns, const SweepPoint& other,
                 std::int64_t other_ns) {
   const auto margin_ns = [](const SweepPoint& point, std::int64_t time_ns) {
@@ -27,7 +29,8 @@ double noise_ns(const SweepPoint& one, std::int64_t one_ns, const SweepPoint& ot
     return speedup(*point.high_ns - *point.total_ns, *point.total_ns) *
            static_cast<double>(time_ns);
   };
-  return std::hypot(margin_ns(one, one_ns), margin_ns(other, other_ns));
+  return std::max(std::hypot(margin_ns(one, one_ns), margin_ns(other, other_ns)),
+                  static_cast<double>(std::min(one_ns, other_ns)) / 10);
 }
 
 std::optional<Crossover> crossover_of(const SweepResult& sweep, Crossover it) {

@@ -4,8 +4,8 @@
 
 namespace clgap {
 
-/// Fills in what each rung earned, and where the device overtakes the host. Only measured points
-/// whose results were not wrong count. The sizes must rise.
+/// Fills in what each rung earned, and where the device overtakes the host. Only implementations
+/// that were never wrong count. The sizes must rise.
 void rank_sweep(SweepResult& sweep);
 
 }  // namespace clgap

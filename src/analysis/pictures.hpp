@@ -23,6 +23,7 @@ struct Stretch {
 };
 
 inline constexpr std::size_t most_stretches = 2048;
+inline constexpr std::int64_t finest_stretch_ns = 5'000'000;
 
 /// Of a recording's runs, only the longest keep their stretches and excerpts.
 inline constexpr std::size_t most_runs_drawn = 8;

@@ -29,7 +29,7 @@ class RecentPast {
     it.function = call.function;
     it.command = call.command ? call.command->name : no_name;
     it.repeats = call.repeats;
-    it.role = call.role;
+    it.role = call.command && call.command->blocking ? CallRole::wait : call.role;
   }
 
   void add(const TrackedCommand& command) {

@@ -23,7 +23,7 @@ class StretchLog {
   void pass_edges(const TimeUse& before, const Booking& booking, std::int64_t length_ns);
 
   std::vector<TimeUse> edges_;
-  std::int64_t step_ns_ = 5'000'000;
+  std::int64_t step_ns_ = finest_stretch_ns;
   std::int64_t next_ns_ = step_ns_;
 };
 

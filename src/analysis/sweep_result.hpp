@@ -66,9 +66,6 @@ struct SweepPoint {
 
   std::optional<bool> verified;
   std::optional<double> max_error;  // nothing if a value was not a number
-
-  /// Whether it may be set beside others.
-  [[nodiscard]] bool counts() const { return total_ns && verified != false; }
 };
 
 /// What is counted when a device is set against the host.
@@ -118,13 +115,16 @@ struct SweepResult {
   std::vector<RungGain> gains;
   bool verified = true;
 
-  /// Null unless the point counts.
+  /// Null unless the point was measured, and its implementation was wrong at no size.
   [[nodiscard]] const SweepPoint* find(const std::string& implementation,
                                        std::uint64_t size) const {
+    const SweepPoint* found = nullptr;
     for (const SweepPoint& it : points) {
-      if (it.size == size && it.implementation == implementation && it.counts()) return &it;
+      if (it.implementation != implementation) continue;
+      if (it.verified == false) return nullptr;
+      if (it.size == size && it.total_ns) found = &it;
     }
-    return nullptr;
+    return found;
   }
 };
 

@@ -1,5 +1,6 @@
 #include "base/interrupt.hpp"
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -16,6 +17,11 @@ namespace {
 std::atomic<std::int64_t>& first_signal_ns() {
   static constinit std::atomic<std::int64_t> time{0};
   return time;
+}
+
+std::array<char, 400>& crash_note() {
+  static constinit std::array<char, 400> note{};
+  return note;
 }
 
 void on_interrupt(int number) {
@@ -51,9 +57,15 @@ void blame_crashes_on_kernels() {
         STDERR_FILENO,
         "clgap: error: the driver crashed, most likely because one of the config's kernels went "
         "outside its buffers. Check \"global\" against their sizes, or run under Oclgrind.\n");
+    write_all(STDERR_FILENO, crash_note().data());
     _exit(static_cast<int>(ExitStatus::driver));
   };
   for (const int number : {SIGSEGV, SIGBUS}) sigaction(number, &action, nullptr);
+}
+
+void note_for_crash(std::string_view doing) {
+  const std::string line = "clgap: it was at " + std::string(doing.substr(0, 360)) + "\n";
+  crash_note().at(line.copy(crash_note().data(), line.size())) = 0;
 }
 
 bool interrupted() { return first_signal_ns().load(std::memory_order_relaxed) != 0; }

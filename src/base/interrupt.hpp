@@ -1,4 +1,5 @@
 #pragma once
+#include <string_view>
 
 namespace clgap {
 
@@ -10,5 +11,7 @@ bool interrupted();
 
 /// A CPU driver runs the user's kernels in this process. From now on a crash says so.
 void blame_crashes_on_kernels();
+/// What that message says was going on.
+void note_for_crash(std::string_view doing);
 
 }  // namespace clgap

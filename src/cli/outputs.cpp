@@ -86,6 +86,9 @@ std::optional<OutputFile> Outputs::claim(const Arguments& arguments, const std::
   if (is_trace_start(start_of_file(*path)))
     throw InputError(option + " would replace the trace " + in_quotes(*path) +
                      ". Choose another path.");
+  if (path->ends_with(".cl"))
+    throw InputError(option + ": " + in_quotes(*path) +
+                     " is named like a kernel's source. Choose another path.");
   taken_.push_back(*path);
 
   OutputFile file(*path);

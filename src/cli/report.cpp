@@ -13,6 +13,7 @@
 #include "cli/trace_analysis.hpp"
 #include "export/run_tracks.hpp"
 #include "report/json_printer.hpp"
+#include "report/svg_plot.hpp"
 
 namespace clgap::cli {
 namespace {
@@ -46,8 +47,8 @@ Result analyse_and_export(const std::vector<std::string>& files, const AnalyserO
   PerfettoFile file([&](std::string_view piece) { draft.append(piece); });
   PerfettoExport timeline(file, [](Nanos reached) {
     spdlog::warn(
-        "at {}, the timeline reaches {}, about the most that Perfetto's viewer opens. Writing goes "
-        "on, for its trace processor; --from and --to choose a part.",
+        "at {}, the timeline reaches {}. Perfetto's viewer is slow with that many, and cannot open "
+        "many times more. Writing goes on; --from and --to choose a part.",
         format_duration(reached.count()), counted(PerfettoExport::viewable_slices, "slice"));
   });
   Result result = analyse_traces(files, options, [&] { return timeline.add_run(); });
@@ -61,6 +62,11 @@ Result analyse_and_export(const std::vector<std::string>& files, const AnalyserO
         "the queues' tracks have only the commands that were timed; `record --timing all` times "
         "every one");
   return result;
+}
+
+void refuse_plot(const Arguments& arguments) {
+  if (arguments.has("--svg"))
+    throw InputError("--svg plots a saved sweep. For other results, give --html.");
 }
 
 int run(const Arguments& arguments) {
@@ -79,11 +85,14 @@ int run(const Arguments& arguments) {
       throw InputError("--perfetto needs a trace, and " + in_quotes(*report) +
                        " is a saved report.");
     Result result = saved_report(*report);
-    const Outputs outputs(arguments, kind_name(result), files);
+    Outputs outputs(arguments, kind_name(result), files);
+    if (!std::holds_alternative<SweepResult>(result.detail)) refuse_plot(arguments);
+    outputs.add(arguments, "--svg", print_sweep_svg);
     project_runs(result, iterations);
     outputs.emit(result);
     return status_of(ExitStatus::done);
   }
+  refuse_plot(arguments);
   Outputs outputs(arguments, "recording", files);
   const std::optional<OutputFile> timeline = outputs.claim(arguments, "--perfetto");
   Result result =
@@ -113,7 +122,8 @@ Command report_command() {
            {"--from", "T", "Leave out what came before this time of each run, such as 90s"},
            {"--to", "T", "Leave out what came after this time"},
            {"--iterations", "N", "Project each run to this many iterations of its loop"},
-           {"--perfetto", "FILE", "Also write every call and command as a timeline for Perfetto"}}),
+           {"--perfetto", "FILE", "Also write every call and command as a timeline for Perfetto"},
+           {"--svg", "FILE", "Plot a saved sweep"}}),
       run};
 }
 

@@ -7,7 +7,6 @@
 #include "base/text.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress_line.hpp"
-#include "layout/sweep_figures.hpp"
 #include "report/svg_plot.hpp"
 #include "sweep/sweep.hpp"
 
@@ -48,9 +47,7 @@ SweepConfig config_from(const Arguments& arguments) {
   SweepConfig config = read_sweep_config(ConfigValue::load(file), file.stem());
   config.sizes = arguments.parsed("--sizes", parse_sizes).value_or(config.sizes);
   config.limit = arguments.parsed("--limit", parse_limit).value_or(config.limit);
-  const auto choose = [&](std::string_view list) {
-    return choose_implementations(config.implementations, list);
-  };
+  const auto choose = [&](std::string_view list) { return choose_implementations(config, list); };
   config.implementations = arguments.parsed("--only", choose).value_or(config.implementations);
   return config;
 }
@@ -58,9 +55,7 @@ SweepConfig config_from(const Arguments& arguments) {
 int run(const Arguments& arguments) {
   const SweepConfig config = config_from(arguments);
   Outputs outputs(arguments, "sweep", arguments.all("CONFIG"));
-  outputs.add(arguments, "--svg", [](const Result& result) {
-    return print_svg(sweep_plot(std::get<SweepResult>(result.detail), Counting::with_transfers));
-  });
+  outputs.add(arguments, "--svg", print_sweep_svg);
 
   SweepObserver observer;
   std::optional<std::string> unsaved;
@@ -94,7 +89,10 @@ int run(const Arguments& arguments) {
     blame_crashes_on_kernels();
   const Result result = [&] {
     ProgressLine line(true);
-    observer.progress = [&line](const std::string& doing) { line.show(doing); };
+    observer.progress = [&line](const std::string& doing) {
+      line.show(doing);
+      note_for_crash(printable(doing));
+    };
     return run_sweep(device, config, observer);
   }();
   outputs.emit(result);

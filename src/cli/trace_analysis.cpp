@@ -65,6 +65,14 @@ class RunAnalysis final : public EventSink {
   }
 
   [[nodiscard]] bool capped() const { return capped_; }
+  /// Where the run that `finish` gave begins, and where its detail ends.
+  [[nodiscard]] std::int64_t start_ns() const {
+    return at_from_ ? at_from_->wall_ns : options_.from.value_or(Nanos::zero()).count();
+  }
+  [[nodiscard]] std::int64_t detail_end_ns() const {
+    return (detailed_ ? detailed_->wall_ns : 0) +
+           (detailed_before_ ? detailed_before_->wall_ns : 0);
+  }
 
  private:
   /// Past the limit, every other one goes. The last is always there.
@@ -180,12 +188,15 @@ void analyse_trace(const std::string& file, const AnalyserOptions& options,
     if (analysis.capped() && (options.from || options.to)) {
       result.warnings.push_back(
           fmt::format("Process {} reached the cap on detail. Past it, --from and --to move back to "
-                      "the last summary before them.",
-                      run->pid));
+                      "the last summary before them, so this is from {} to {}.",
+                      run->pid, format_duration(analysis.start_ns()),
+                      format_duration(analysis.start_ns() + run->wall_ns)));
     }
-    if (analysis.capped() && new_observer) {
-      result.warnings.push_back(fmt::format(
-          "Process {} reached the cap on detail, and its timeline ends there.", run->pid));
+    if (analysis.capped() && new_observer &&
+        (!options.to || analysis.detail_end_ns() < options.to->count())) {
+      result.warnings.push_back(
+          fmt::format("Process {} reached the cap on detail, so its timeline ends at {}.", run->pid,
+                      format_duration(analysis.detail_end_ns())));
     }
     // Whose block was damaged cannot always be told.
     run->complete = run->complete && state.damage.empty() && state.finished;

@@ -12,7 +12,7 @@
 namespace clgap {
 namespace {
 
-/// In the order in which they are shown.
+/// In the order in which they are shown. Older viewers go by the titles, which sort alike.
 enum class Group : std::uint8_t { thread, gaps, queue };
 
 struct Lane {
@@ -87,8 +87,8 @@ class PerfettoExport::RunTracks final : public RunObserver {
 
  private:
   [[nodiscard]] std::string title(Group group, std::size_t number) const {
-    if (group == Group::gaps) return "gaps, by cause";
-    if (group == Group::thread) return fmt::format("thread {}", number);
+    if (group == Group::gaps) return "idle, by cause";
+    if (group == Group::thread) return fmt::format("host thread {}", number);
     return fmt::format("queue {} on {}", number, devices_.at(index_of(queues_.at(number))));
   }
 

@@ -15,10 +15,10 @@ namespace clgap {
 /// Lays runs out as the tracks of one Perfetto file. docs/perfetto.md describes them.
 class PerfettoExport {
  public:
-  /// About what fits in the 2 GiB that a browser gives the viewer.
+  /// They take the viewer over 1 GiB, of the 2 to 4 that a browser gives it.
   static constexpr std::uint64_t viewable_slices = 4'000'000;
 
-  /// `warn` is called once, before the slice that is one too many for the viewer. It gets that
+  /// `warn` is called once, before the first slice past those. It gets that
   /// slice's time in its run.
   PerfettoExport(PerfettoFile& file, std::function<void(Nanos reached)> warn,
                  std::uint64_t most_slices = viewable_slices)

@@ -9,7 +9,6 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "layout/run.hpp"
-#include "layout/run_figures.hpp"
 
 namespace clgap {
 namespace {
@@ -142,7 +141,6 @@ void write_findings(Page& page, const Run& run, bool explain) {
 }
 
 void write_loops(Page& page, const Run& run, bool details) {
-  if (run.loops.empty()) draw_timelines(page, run);
   for (const Loop& loop : run.loops) {
     const bool first = &loop == run.loops.data();
     const std::string where =
@@ -152,7 +150,7 @@ void write_loops(Page& page, const Run& run, bool details) {
                                counted(loop.steps.size(), "step"), where),
                    sequence_text(loop.steps));
       write_loop(page, loop, details);
-      if (first) draw_timelines(page, run);
+
     } else {
       if (&loop == &run.loops[1]) page.heading("Other loops");
       page.say(fmt::format("{} × {}{}, from {}: {}", format_count(loop.iterations),

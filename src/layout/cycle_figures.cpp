@@ -82,7 +82,8 @@ void draw_batch_curve(Page& page, const std::vector<Run>& runs, const CycleResul
           {"blocking" + suffix,
            batched.style + 2,
            true,
-           {{batched.points.front().x, blocking->y}, {batched.points.back().x, blocking->y}}});
+           {{batched.points.front().x, blocking->y}, {batched.points.back().x, blocking->y}},
+           false});
     }
   }
   if (plots.curves.empty()) return;

@@ -30,13 +30,14 @@ struct Bar {
   std::optional<double> high_ns;
 };
 
-/// Bars on one scale.
+/// Bars on one scale, unless each fills its row.
 struct Bars {
   enum class Key : std::uint8_t { none, names, values };
 
   std::vector<Bar> bars;
   Key key = Key::none;
   double least_extent_ns = 1;
+  bool as_shares = false;
 };
 
 struct Axis {
@@ -58,6 +59,7 @@ struct Curve {
   std::size_t style = 0;  // its colour and its marker
   bool dashed = false;
   std::vector<PlotPoint> points;
+  bool marked = true;  // a line of reference has no points of its own
 };
 
 /// The same curves on each pair of axes.

@@ -75,7 +75,8 @@ void write_transfers(Page& page, const FloorResult& floor) {
     constexpr double worth_showing = 1e8;
     by_size[cost.bytes].push_back(
         time_cell(cost.latency_ns)
-            .worded(fmt::format("{} {:>10}", format_duration(cost.latency_ns),
+            .worded(fmt::format("{}{} {:>10}", format_duration(cost.latency_ns),
+                                page.illustrated() ? " at" : "",
                                 cost.bytes_per_second < worth_showing
                                     ? fmt::format("{:.1f} MB/s", cost.bytes_per_second / 1e6)
                                     : fmt::format("{:.1f} GB/s", cost.bytes_per_second / 1e9))));

@@ -195,9 +195,11 @@ void write_run(Page& page, const Run& run, bool details) {
     page.blank_line();
     page.lead(idle_text(run), Tone::strong);
     write_projection(page, run);
-    draw_findings(
-        page, run,
-        "The wall time that could be won back. `clgap whatif` measures what a change would save.");
+    draw_findings(page, run,
+                  "The wall time that could be won back, set-up aside. `clgap whatif` measures "
+                  "what a change would save.");
+    draw_timelines(page, run);
+    draw_over_time(page, run);
     write_findings(page, run);
     write_loops(page, run, details);
   }
@@ -207,7 +209,7 @@ void write_run(Page& page, const Run& run, bool details) {
       "Where did the time go?",
       fmt::format("{} to within {}.", sampled ? "Estimated from the timed commands," : "Each class",
                   format_duration(run.ledger_error_ns)));
-  draw_over_time(page, run);
+
   write_ledger(page, run, {{"time", 1}});
   write_commands(page, run, most);
   if (details) {
@@ -282,9 +284,11 @@ void write_page(Page& page, const Result& result, const RecordingResult& recordi
   if (runs.size() > 1) write_side_by_side(page, runs, slowest);
   const bool all = runs.size() <= few_runs ||
                    (details && (!page.illustrated() || runs.size() <= most_runs_drawn));
+  if (page.illustrated()) write_run(page, slowest, details);
   for (const Run& run : runs) {
-    const bool drawn = page.illustrated() && !run.over_time.empty();
-    if (all || drawn || &run == &slowest) write_run(page, run, details);
+    const bool is_slowest = &run == &slowest;
+    if (page.illustrated() ? !is_slowest && (all || !run.over_time.empty()) : all || is_slowest)
+      write_run(page, run, details);
   }
   if (all) return;
   page.blank_line();

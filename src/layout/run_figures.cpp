@@ -109,13 +109,16 @@ void draw_over_time(Page& page, const Run& run) {
   if (run.over_time.size() < 2) return;
   const bool estimated = std::ranges::any_of(
       run.over_time, [](const Stretch& it) { return it.estimated_ns.value_or(0) > 0; });
+  const bool has_finer =
+      total_ns(run.over_time[0].ledger) > finest_stretch_ns && run.over_time.back().estimated_ns;
   page.draw(
       {"over-time", "The ledger over time",
-       fmt::format("In {}. {}`clgap report --from T --to T` draws a part more finely.",
-                   counted(run.over_time.size(), "step"),
-                   estimated ? "Each is partly estimated from the timed commands, and a short "
-                               "one is rough. "
-                             : ""),
+       fmt::format(
+           "In {}. {}{}", counted(run.over_time.size(), "step"),
+           estimated ? "Each is partly estimated from the timed commands, and a short "
+                       "one is rough. "
+                     : "",
+           has_finer ? "Of a trace, `clgap report --from T --to T` draws a part more finely." : ""),
        LedgerOverTime{&run}});
 }
 

@@ -32,7 +32,11 @@ std::string answer_of(const SweepResult& sweep) {
   for (auto size = sweep.sizes.rbegin(); size != sweep.sizes.rend(); ++size) {
     const SweepPoint* device = fastest(sweep, Processor::device, *size);
     const SweepPoint* host = fastest(sweep, Processor::host, *size);
-    if (device == nullptr && host == nullptr) continue;
+    const auto is_cut = [&](const SweepPoint& it) {
+      return it.size == *size && it.status == PointStatus::interrupted;
+    };
+    if ((device == nullptr && host == nullptr) || std::ranges::any_of(sweep.points, is_cut))
+      continue;
     const SweepPoint& first = device != nullptr ? *device : *host;
     std::string text = fmt::format("{}: at size {}, the {}'s best is {}, at {}", sweep.name,
                                    format_count(*size), device != nullptr ? "device" : "host",
@@ -47,12 +51,12 @@ std::string answer_of(const SweepResult& sweep) {
                        times_text(device->total_ns.value_or(0), host->total_ns.value_or(0)),
                        host->implementation, format_duration(host->total_ns));
   }
-  return sweep.name + ": no point gave a result.";
+  return sweep.name + ": no size was finished with a right result.";
 }
 
 Cell total_cell(const SweepPoint& point) {
   if (!point.total_ns) return "not run";
-  return point.counts() ? time_cell(point.total_ns) : "wrong";
+  return point.verified == false ? "wrong" : time_cell(point.total_ns);
 }
 
 void write_totals(Page& page, const SweepResult& sweep) {
@@ -197,7 +201,9 @@ void write_page(Page& page, const Result& /*result*/, const SweepResult& sweep, 
                                                    device_text(*sweep.device), sweep.memory)
                                      : "",
                         counted(sweep.host_threads, "thread")));
-  const bool any = std::ranges::any_of(sweep.points, &SweepPoint::counts);
+  const bool any = std::ranges::any_of(sweep.points, [&](const SweepPoint& it) {
+    return sweep.find(it.implementation, it.size) != nullptr;
+  });
   if (any) {
     page.draw(sweep_plot(sweep, Counting::with_transfers));
     draw_splits(page, sweep, fullest_size(sweep));

@@ -31,8 +31,10 @@ Figure sweep_plot(const SweepResult& sweep, Counting counting) {
       const SweepPoint* point = sweep.find(entry.name, size);
       if (point == nullptr) continue;
       const MaybeNs time_ns = whole ? point->total_ns : point->split.kernel_ns;
-      if (time_ns > 0)
-        curve.points.push_back({static_cast<double>(size), static_cast<double>(*time_ns)});
+      if (time_ns <= 0) continue;
+      curve.points.push_back({static_cast<double>(size), static_cast<double>(*time_ns),
+                              whole ? point->low_ns : std::nullopt,
+                              whole ? point->high_ns : std::nullopt});
     }
     if (!curve.points.empty()) plots.curves.push_back(std::move(curve));
   }
@@ -44,19 +46,21 @@ Figure sweep_plot(const SweepResult& sweep, Counting counting) {
   }
   for (const bool logarithmic : {false, true}) {
     plots.panels.push_back(
-        {{sweep.box ? "pixels a side" : "size", Unit::none, logarithmic},
+        {{fmt::format("{}, {}", sweep.box ? "pixels a side" : "size",
+                      logarithmic ? "logarithmic" : "linear"),
+          Unit::none, logarithmic},
          {logarithmic ? "time, logarithmic" : "time, linear", Unit::nanoseconds, logarithmic}});
   }
   return {whole ? "total-time" : "kernel-time",
           fmt::format("{}: {}", sweep.name,
                       whole ? "a steady run, with transfers" : "its kernels alone"),
-          fmt::format("{}Points that were not run, or were wrong, are left out.",
+          fmt::format("{}What was not run, or was wrong, is left out.",
                       sweep.device ? "On " + sweep.device->name + ". " : ""),
           std::move(plots)};
 }
 
 void draw_splits(Page& page, const SweepResult& sweep, std::uint64_t size) {
-  Bars bars{.key = Bars::Key::names};
+  Bars bars{.key = Bars::Key::names, .as_shares = true};
   for (const SweepEntry& entry : sweep.implementations) {
     const SweepPoint* point = sweep.find(entry.name, size);
     if (point == nullptr || !point->first || entry.runs_on == Processor::host) continue;
@@ -71,7 +75,7 @@ void draw_splits(Page& page, const SweepResult& sweep, std::uint64_t size) {
   }
   if (bars.bars.empty()) return;
   page.draw({"split", fmt::format("Where the device's time goes, at size {}", format_count(size)),
-             "", std::move(bars)});
+             "As shares of each run.", std::move(bars)});
 }
 
 }  // namespace clgap

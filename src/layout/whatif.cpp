@@ -73,6 +73,7 @@ void write_page(Page& page, const Result& result, const WhatIfResult& whatif, bo
   page.heading("The recording:", idle_text(run));
   write_findings(page, run);
   write_loops(page, run, false);
+  draw_timelines(page, run);
 }
 
 }  // namespace clgap

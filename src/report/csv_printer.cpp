@@ -32,7 +32,7 @@ constexpr auto specs = std::to_array<TableSpec>({
      "timer_resolution_ns"},
     {"cycle", "variants", "", "runs",
      "name iterations wall_ns unprofiled_wall_ns projected_ns projected_low_ns projected_high_ns "
-     "overhead_ns ledger ledger_error_ns profiling_cost.per_command_ns trust.verdict"},
+     "ledger ledger_error_ns profiling_cost.per_command_ns trust.verdict"},
     {"cycle", "gains", "", "gains", "id from to saving_ns low_ns high_ns ratio verdict"},
     {"floor", "transfers", "", "floor.transfers",
      "direction memory bytes latency_ns bytes_per_second"},
@@ -44,17 +44,17 @@ constexpr auto specs = std::to_array<TableSpec>({
      "name type change_ns before.launches after.launches before.device_ns after.device_ns "
      "before.overhead_ns after.overhead_ns before.host_ns after.host_ns"},
     {"sweep", "points", "", "points",
-     "implementation size status total_ns low_ns high_ns transfer_ns launch_ns kernel_ns runs "
-     "first.total_ns first.build_ns first.allocation_ns first.transfer_ns first.launch_ns "
-     "first.kernel_ns verified max_error reason"},
+     "implementation size status verified total_ns low_ns high_ns transfer_ns launch_ns kernel_ns "
+     "runs first.total_ns first.build_ns first.allocation_ns first.transfer_ns first.launch_ns "
+     "first.kernel_ns max_error reason"},
     {"sweep", "crossovers", "", "crossovers",
      "device host counting size previous_size largest_size speedup"},
     {"sweep", "gains", "", "gains", "from to size kernel_speedup total_speedup tied"},
     {with_runs, "commands", "runs", "commands",
      "name type count timed bytes device_ns device_error_ns overhead_ns p50_ns p99_ns site"},
     {with_runs, "runs", "", "runs",
-     "name host pid rank wall_ns cpu_ns overhead_ns ledger ledger_error_ns loop.iterations "
-     "loop.period_ns trust.verdict complete lost"},
+     "name host pid rank wall_ns cpu_ns ledger ledger_error_ns loop.iterations loop.period_ns "
+     "trust.verdict complete lost"},
     {with_runs, "calls", "runs", "calls", "name count failed total_ns max_ns site"},
     {with_runs, "findings", "runs", "findings", "id cost_ns projected_ns site title text advice"},
     {with_runs, "gaps", "runs", "gaps", "start_ns duration_ns cause after before site"},
@@ -122,19 +122,28 @@ std::vector<std::string_view> csv_tables(std::string_view kind) {
 std::string print_csv(const Result& result, std::string_view table) {
   const TableSpec& spec = *std::ranges::find_if(
       specs, [&](const TableSpec& it) { return it.name == table && is_of(it, kind_name(result)); });
-  const Json report = json_tree(result);
+  Json report = json_tree(result);
+  const auto* comparison = std::get_if<CompareResult>(&result.detail);
+  const bool by_side = comparison != nullptr && (spec.parents == "runs" || spec.rows == "runs");
+  for (std::size_t i = 0; by_side && i < result.runs.size(); ++i)
+    report["runs"][i]["side"] = i < comparison->runs_before ? "before" : "after";
   const std::vector<std::string> columns = columns_of(spec);
   const bool by_run = spec.parents == "runs";
 
-  std::string csv =
-      fmt::format("{}{}\r\n", by_run ? "run,host,pid,rank," : "", fmt::join(columns, ","));
+  std::string csv = fmt::format("{}{}{}\r\n", by_side ? "side," : "",
+                                by_run ? "run,host,pid,rank," : "", fmt::join(columns, ","));
   const auto add_rows = [&](const Json& parent) {
     for (const Json& row : at(parent, spec.rows)) {
       std::vector<std::string> fields;
+      if (by_side) fields.push_back(field(at(by_run ? parent : row, "side")));
       for (const char* key : {"name", "host", "pid", "rank"}) {
         if (by_run) fields.push_back(field(at(parent, key)));
       }
-      for (const std::string& column : columns) fields.push_back(field(at(row, column)));
+      for (const std::string& column : columns) {
+        // The report has 0 there, for want of a null.
+        const bool unknown = column == "overhead_ns" && at(row, "timed") == 0;
+        fields.push_back(unknown ? "" : field(at(row, column)));
+      }
       csv += fmt::format("{}\r\n", fmt::join(fields, ","));
     }
   };

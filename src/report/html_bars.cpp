@@ -95,7 +95,9 @@ std::string bars_html(const Bars& bars) {
   for (const Bar& bar : bars.bars) {
     html += fmt::format(
         R"(<div class="bar"><span class="name">{}</span>{}<span class="value" title="{}">{}</span></div>)",
-        escaped(bar.label), track(bar, extent, bars.key == Bars::Key::names),
+        escaped(bar.label),
+        track(bar, bars.as_shares ? Extent{0, std::max(length_of(bar), 1.0)} : extent,
+              bars.key == Bars::Key::names),
         time_cell(length_of(bar)).exact(), escaped(bar.text));
   }
   return html + "</div>" + (bars.key == Bars::Key::names ? key(bars) : "");

@@ -9,6 +9,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "layout/sweep_figures.hpp"
 #include "report/markup.hpp"
 
 namespace clgap {
@@ -28,6 +29,7 @@ constexpr std::array markers{"M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
                              "M5 0l-9 5v-10z"};
 
 std::string marker(const Curve& curve, std::string_view x, double y, std::string_view tip = {}) {
+  if (!curve.marked) return "";
   // A nested viewport, because only that can be placed by a percentage.
   return fmt::format(R"(<svg x="{}" y="{:.1f}" overflow="visible"><path d="{}" fill="{}" )"
                      R"(stroke="#000" stroke-opacity="0" stroke-width="8">{}</path></svg>)",
@@ -117,7 +119,8 @@ std::string panel(const Plots& plots, const Plots::Panel& axes) {
   for (const Curve& curve : plots.curves) {
     for (const PlotPoint& point : curve.points) {
       xs.insert(point.x);
-      ys.insert({point.y, point.low.value_or(point.y), point.high.value_or(point.y)});
+      ys.insert(point.y);
+      if (!axes.y.from_zero) ys.insert({point.low.value_or(point.y), point.high.value_or(point.y)});
     }
   }
   if (xs.empty()) return label("50%", plot_height / 2, "middle", "Nothing was measured.");
@@ -173,7 +176,8 @@ std::string plots_html(const Plots& plots) {
   return html + "</ul>";
 }
 
-std::string print_svg(const Figure& figure) {
+std::string print_sweep_svg(const Result& result) {
+  const Figure figure = sweep_plot(std::get<SweepResult>(result.detail), Counting::with_transfers);
   constexpr std::size_t panel_width = 440;
   constexpr std::size_t key_width = 210;
   constexpr std::size_t key_top = 392;

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "analysis/result.hpp"
 #include "layout/figure.hpp"
 
 namespace clgap {
@@ -9,7 +10,7 @@ namespace clgap {
 /// The panels and their key. Their widths follow the page's, and their text keeps its size.
 std::string plots_html(const Plots& plots);
 
-/// A file of its own. The figure must hold plots.
-std::string print_svg(const Figure& figure);
+/// A sweep's time against size, as a file of its own.
+std::string print_sweep_svg(const Result& result);
 
 }  // namespace clgap

@@ -133,7 +133,7 @@ class DeviceContender final : public Contender {
       point = {point.implementation, point.size, status, std::move(reason)};
     };
     try {
-      const Workload workload(session(), cycle);
+      Workload workload(session(), cycle);
       Runs first(workload);
       const std::int64_t first_ns = first.once().count();
       FirstRun& run =
@@ -144,7 +144,14 @@ class DeviceContender final : public Contender {
       after_first();
 
       Runs steady(workload);
-      measure_steady_state(time, [&] { return steady.once(); }, point);
+      measure_steady_state(
+          time,
+          [&] {
+            // So that a kernel cannot pass on what its last run left.
+            if (own_ != nullptr) workload.reset_buffers();
+            return steady.once();
+          },
+          point);
       const Run all = steady.finish();
       point.ledger = scaled(all.ledger, point.total_ns.value_or(0));
       point.split = split_of(all, point.total_ns.value_or(0), *arena_);

@@ -10,7 +10,7 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/interrupt.hpp"
-#include "base/memory.hpp"
+#include "base/machine.hpp"
 #include "base/text.hpp"
 #include "device/host_memory.hpp"
 #include "sweep/device_contender.hpp"
@@ -108,7 +108,19 @@ class Sweep {
   }
 
   Result run() {
+    const OthersLoad load;
     for (const std::uint64_t size : config_->sizes) run_size(size);
+    constexpr double disturbing = 0.2;
+    if (const double share = load.share(); share > disturbing) {
+      warnings_.push_back(fmt::format(
+          "Other programs used {} of the processors meanwhile, so these times may be far off.",
+          format_percent(share)));
+    }
+    if (!unchecked_.empty()) {
+      warnings_.push_back(fmt::format(
+          "Results are not checked from size {}, where {} gave none to check them against.",
+          format_count(*unchecked_.begin()), config_->implementations[0].name));
+    }
     if (interrupted())
       warnings_.emplace_back("The sweep was interrupted. The figures cover what was done.");
     if (!arena_.doubts.empty()) {
@@ -152,8 +164,8 @@ class Sweep {
       } catch (const InputError&) {
         continue;  // The user's steps do not allow this size.
       }
-      observer_->progress(fmt::format("trying {} at size {}", config_->implementations[index].name,
-                                      format_count(trial)));
+      observer_->progress(fmt::format("a trial of {} at size {}",
+                                      config_->implementations[index].name, format_count(trial)));
       SweepPoint point;
       contenders_[index]->measure(
           Arrays(*config_, nullptr, trial).task, Nanos::zero(), [] {}, point);
@@ -234,18 +246,25 @@ class Sweep {
     // The user's own computation is defined by its first implementation.
     const bool defines = !config_->box && index == 0;
     const auto check = [&] {
-      if (defines && reference_.empty()) reference_.assign(task.output.begin(), task.output.end());
+      if (defines && reference_.empty()) {
+        reference_.assign(task.output.begin(), task.output.end());
+        unit_ = std::numeric_limits<float>::min();
+        for (const float value : reference_)
+          unit_ = std::min(std::max<double>(unit_, std::abs(value)), 1.0);
+      }
       if (reference_.empty()) return;
-      const auto [error, at] = deviation_of(task.output, reference_);
+      const auto [error, at] = deviation_of(task.output, reference_, unit_);
       largest = std::max(largest, error);
       if (error <= config_->tolerance || fault) return;
-      fault = fmt::format("{} is {}, and should be {:.7g} to within {:.2g}",
-                          config_->box ? fmt::format("the pixel in row {} and column {}",
-                                                     at / point.size, at % point.size)
-                                       : fmt::format("element {}", at),
-                          std::isnan(task.output[at]) ? "not a number (was it written?)"
-                                                      : fmt::format("{:.7g}", task.output[at]),
-                          reference_[at], config_->tolerance);
+      const std::string place = config_->box ? fmt::format("the pixel in row {} and column {}",
+                                                           at / point.size, at % point.size)
+                                             : fmt::format("element {}", at);
+      fault =
+          std::isnan(task.output[at])
+              ? place + " is not a number, as are those that no kernel writes"
+              : fmt::format("{} is {:.7g}, and should be {:.7g} to within {:.2g}", place,
+                            task.output[at], reference_[at],
+                            config_->tolerance * std::max<double>(std::abs(reference_[at]), unit_));
     };
     // So that nothing passes with what the last implementation left.
     std::ranges::fill(task.output, std::numeric_limits<float>::quiet_NaN());
@@ -255,7 +274,9 @@ class Sweep {
     paces_[index].add(point.size, elements(point.size), *point.total_ns);
     if (observer_->keep) observer_->keep(point.size, point.implementation, true, task.output);
 
+    if (reference_.empty()) unchecked_.insert(point.size);
     if (reference_.empty() || (defines && !fault)) return;
+    if (defines) reference_.clear();
     point.verified = !fault;
     if (std::isfinite(largest)) point.max_error = largest;
     if (!fault) return;
@@ -276,6 +297,8 @@ class Sweep {
   std::vector<std::unique_ptr<Contender>> contenders_;
   std::vector<Pace> paces_;
   std::vector<float> reference_;  // of the current size; empty if there is none
+  double unit_ = 1;               // 1, or its largest value if that is less
+  std::set<std::uint64_t> unchecked_;
   SweepResult sweep_;
   std::vector<std::string> warnings_;
 };

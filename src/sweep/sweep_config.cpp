@@ -160,12 +160,14 @@ std::optional<Nanos> parse_limit(std::string_view text) {
   }
 }
 
-std::vector<Implementation> choose_implementations(const std::vector<Implementation>& all,
+std::vector<Implementation> choose_implementations(const SweepConfig& config,
                                                    std::string_view list) {
+  const std::vector<Implementation>& all = config.implementations;
   std::vector<std::string_view> known;
   known.reserve(all.size());
   for (const Implementation& it : all) known.emplace_back(it.name);
   std::vector<std::string> wanted;
+  if (!config.box) wanted.push_back(all.at(0).name);
   for (const std::string& item : split(list, ',')) {
     const std::string& name = wanted.emplace_back(trimmed(item));
     if (std::ranges::count(known, name) == 0)

@@ -53,8 +53,9 @@ SweepConfig read_sweep_config(const ConfigValue& root, std::string default_name)
 std::vector<std::uint64_t> parse_sizes(std::string_view list);
 /// "2s", or "none".
 std::optional<Nanos> parse_limit(std::string_view text);
-/// Those that `list` names, in their own order.
-std::vector<Implementation> choose_implementations(const std::vector<Implementation>& all,
+/// Those that `list` names, in their own order, and the one that defines the user's own
+/// computation.
+std::vector<Implementation> choose_implementations(const SweepConfig& config,
                                                    std::string_view list);
 
 }  // namespace clgap

@@ -68,13 +68,14 @@ void blur_reference(const Task& task) {
   }
 }
 
-Deviation deviation_of(std::span<const float> values, std::span<const float> expected) {
+Deviation deviation_of(std::span<const float> values, std::span<const float> expected,
+                       double unit) {
   Deviation worst;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const double difference = std::abs(static_cast<double>(values[i]) - expected[i]);
-    if (difference <= worst.largest || values[i] == expected[i]) continue;
+    if (difference <= worst.largest * unit || values[i] == expected[i]) continue;
     if (!std::isfinite(difference)) return {std::numeric_limits<double>::infinity(), i};
-    const double error = difference / std::max(std::abs(expected[i]), 1.0F);
+    const double error = difference / std::max<double>(std::abs(expected[i]), unit);
     if (error > worst.largest) worst = {error, i};
   }
   return worst;

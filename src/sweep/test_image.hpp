@@ -23,7 +23,7 @@ struct Deviation {
   std::size_t at = 0;
 };
 
-/// The largest difference: as it is for expected values up to 1, and relative above that.
-Deviation deviation_of(std::span<const float> values, std::span<const float> expected);
+/// The largest difference: relative to the expected value, or to `unit` if that is larger.
+Deviation deviation_of(std::span<const float> values, std::span<const float> expected, double unit);
 
 }  // namespace clgap

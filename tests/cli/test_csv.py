@@ -44,12 +44,20 @@ class Csv(RecordingCase):
                 rows, expected = self.read(), self.expected_rows(report, table)
                 self.assertEqual(len(rows), len(expected))
                 for row, source in zip(rows, expected):
+                    if "side" in row:
+                        self.assertEqual(
+                            row.pop("side"),
+                            "before" if source["pid"] == report["runs"][0]["pid"] else "after",
+                        )
                     for column, text in row.items():
                         value = functools.reduce(
                             lambda it, key: it and it[key], column.split("."), source
                         )
                         spelled = value if isinstance(value, str) else json.dumps(value)
-                        self.assertEqual(text, "" if value is None else spelled, column)
+                        unknown = value is None or (
+                            column == "overhead_ns" and source["timed"] == 0
+                        )
+                        self.assertEqual(text, "" if unknown else spelled, column)
                 if table == tables[0]:
                     self.assertTrue(rows)
                     self.assertEqual(rows, first)

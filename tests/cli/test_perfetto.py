@@ -69,7 +69,7 @@ class Perfetto(RecordingCase):
         self.assertEqual((len(commands), len(enqueues)), (1200, 1200))
         for it in commands:
             enqueue = enqueues.pop(it.event.ending_flows[0])
-            self.assertEqual(enqueue.track.name, "thread 0")
+            self.assertEqual(enqueue.track.name, "host thread 0")
             self.assertIn(enqueue.name, (it.name, "clEnqueueNDRangeKernel"))
             self.assertTrue(
                 enqueue.begin <= it.begin - it.notes["queued_to_start_ns"] <= enqueue.end

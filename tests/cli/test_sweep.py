@@ -59,10 +59,10 @@ class Sweep(Case):
             "sweep", self.config(**changes), *arguments, driver=driver, status=status
         )
 
-    def own(self, *implementations, status=0):
+    def own(self, *implementations, options=(), status=0):
         self.write("square.cl", SQUARE)
         changes = {"computation": "own", "box": None, "elements": "size", "sizes": [100]}
-        return self.sweep(**changes, implementations=list(implementations), status=status)
+        return self.sweep(*options, **changes, implementations=list(implementations), status=status)
 
     def test_every_blur_agrees_with_opencv(self):
         for box, sizes in (
@@ -135,6 +135,17 @@ class Sweep(Case):
         report = self.own(*entries, status=1)
         self.assertEqual([it["verified"] for it in report["points"]], [None, True, False, False])
         self.assertIn("element 42 is not a number", report["warnings"][1])
+        chosen = self.own(*entries, options=["--only", "far"], status=1)
+        self.assertEqual([it["implementation"] for it in chosen["points"]], ["first", "far"])
+
+    def test_small_values_are_checked_and_no_run_sees_the_last_ones_result(self):
+        head = "kernel void square(global const float* in, global float* out) { size_t i = get_global_id(0);"
+        self.write("small.cl", head + "out[i] = in[i] * 1e-6f; }")
+        self.write("zero.cl", head + "out[i] = 0; }")
+        self.write("once.cl", head + "out[i] = isnan(out[i]) ? in[i] * 1e-6f : 7; }")
+        entries = [{**square(name), "source": f"{name}.cl"} for name in ("small", "zero", "once")]
+        report = self.own(*entries, status=1)
+        self.assertEqual([it["verified"] for it in report["points"]], [None, False, True])
 
     def test_each_part_of_a_run_is_the_drivers_own(self):
         script = {"staging": 100_000, "transfer": 40_000, "kernel": 700_000, "build": 9_000_000}
@@ -157,7 +168,7 @@ class Sweep(Case):
         self.assertEqual(
             (point["kernel_ns"], point["transfer_ns"], report["copies"]), (None, None, [])
         )
-        self.assertIn("cannot be trusted", report["warnings"][-1])
+        self.assertIn("cannot be trusted", " ".join(report["warnings"]))
 
     def test_a_point_past_the_time_limit_or_the_memory_is_not_run(self):
         driver = fake(kernel=300_000_000, memory=1 << 22)

@@ -56,10 +56,8 @@ TEST(Sweep, a_lead_that_is_lost_again_or_within_the_noise_is_no_crossover) {
             40);
 }
 
-TEST(Sweep, a_wrong_result_is_not_ranked) {
-  EXPECT_EQ(with_transfers(ranked([](SweepPoint& it) { it.verified = it.size != 40; })).largest,
-            20);
-  EXPECT_TRUE(ranked([](SweepPoint& it) { it.verified = false; }).crossovers.empty());
+TEST(Sweep, what_is_wrong_at_one_size_is_ranked_at_none) {
+  EXPECT_TRUE(ranked([](SweepPoint& it) { it.verified = it.size != 10; }).crossovers.empty());
 }
 
 TEST(Sweep, a_rung_is_held_against_the_last_one_below_it_that_ran) {

@@ -1,9 +1,14 @@
-#include "base/memory.hpp"
+#include "base/machine.hpp"
+
+#include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <optional>
+#include <sstream>
 #include <string>
 
 namespace clgap {
@@ -20,7 +25,36 @@ std::optional<std::uint64_t> number_in(const fs::path& path, const std::string& 
   return file >> number ? std::optional(number) : std::nullopt;
 }
 
+cpu_set_t own_processors() {
+  cpu_set_t set{};
+  sched_getaffinity(0, sizeof set, &set);
+  return set;
+}
+
+Nanos busy_time() {
+  const cpu_set_t own = own_processors();
+  std::int64_t ticks = 0;
+  std::ifstream file("/proc/stat");
+  for (std::string line; std::getline(file, line) && line.starts_with("cpu");) {
+    std::size_t processor = 0;
+    std::array<std::int64_t, 3> times{};  // user, nice and system
+    std::istringstream(line.substr(3)) >> processor >> times[0] >> times[1] >> times[2];
+    if (line[3] != ' ' && CPU_ISSET(processor, &own)) ticks += times[0] + times[1] + times[2];
+  }
+  return ticks * (Nanos(std::chrono::seconds(1)) / sysconf(_SC_CLK_TCK));
+}
+
 }  // namespace
+
+OthersLoad::OthersLoad() : busy_(busy_time()) {}
+
+double OthersLoad::share() const {
+  const cpu_set_t own = own_processors();
+  const Nanos passed = host_now() - begin_;
+  if (passed < std::chrono::milliseconds(500) || CPU_COUNT(&own) == 0) return 0;
+  return as_double(busy_time() - busy_ - (process_cpu_time() - own_)) /
+         as_double(passed * CPU_COUNT(&own));
+}
 
 std::uint64_t available_memory_bytes() {
   std::uint64_t bytes =
