@@ -23,7 +23,8 @@ find_package(Threads REQUIRED)
 
 include(cmake/targets.cmake)
 
-foreach(folder base wire recorder trace analysis advice collect device bench sweep layout report export cli)
+foreach(folder base wire recorder trace analysis advice collect device bench sweep layout report export
+               daemon cli)
   add_subdirectory(src/${folder})
 endforeach()
 

@@ -4,7 +4,8 @@
 # shellcheck disable=SC2034
 build_packages=(
   g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers
-  libcli11-dev libdw-dev libfmt-dev libprotozero-dev libspdlog-dev libzstd-dev nlohmann-json3-dev
+  libcli11-dev libdw-dev libfmt-dev libmicrohttpd-dev libprotozero-dev libspdlog-dev libsqlite3-dev
+  libzstd-dev nlohmann-json3-dev
 )
 # npm often comes from elsewhere than Debian.
 command -v npm >/dev/null || build_packages+=(npm)
@@ -13,6 +14,7 @@ test_packages=(
   libgmock-dev libgtest-dev python3-jsonschema pocl-opencl-icd mesa-opencl-icd oclgrind
   clpeak ffmpeg time openmpi-bin python3-opencv python3-pyopencl
   chromium chromium-driver fonts-dejavu-core python3-selenium protobuf-compiler python3-protobuf
+  prometheus python3-yaml systemd openssl procps
 )
 # shellcheck disable=SC2034
 lint_packages=(black clang-format-19 clang-tidy-19 flake8 mypy shellcheck)

@@ -14,7 +14,7 @@ add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE .)
 # Optimising test bodies only slows the build.
 target_compile_options(unit_tests PRIVATE -O0)
-target_link_libraries(unit_tests PRIVATE clgap_collect clgap_export clgap_report clgap_sweep
+target_link_libraries(unit_tests PRIVATE clgap_daemon clgap_export clgap_sweep
   GTest::gmock GTest::gtest_main)
 include(GoogleTest)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)

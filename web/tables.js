@@ -1,14 +1,14 @@
 /* global element */
-/* exported makeSortable */
+/* exported makeSortable, sortRows */
 
 const byName = new Intl.Collator('en', {numeric: true});
 
 /** A column with numbers sorts by their exact values, largest first, and cells without one last. */
-function sortRows(table, header) {
+function sortRows(table, header, ascending) {
   const rows = [...table.tBodies[0].rows];
   const cellOf = (row) => row.cells[header.cellIndex];
   const numeric = rows.some((row) => 'value' in cellOf(row).dataset);
-  const ascending = header.ariaSort ? header.ariaSort === 'descending' : !numeric;
+  ascending ??= header.ariaSort ? header.ariaSort === 'descending' : !numeric;
   for (const other of header.parentElement.cells) other.ariaSort = null;
   header.ariaSort = ascending ? 'ascending' : 'descending';
 

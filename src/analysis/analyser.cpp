@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 
 #include "analysis/call_marker.hpp"
 #include "analysis/call_tally.hpp"
@@ -52,7 +53,7 @@ class Analyser::State {
     latest_ = std::max(latest_, ended.seen);
   }
   void operator()(const ProfilerWork& work) {
-    if (counts(work.begin)) recording_.harvest_ns += (work.end - work.begin).count();
+    if (tallies(work.begin)) recording_.harvest_ns += (work.end - work.begin).count();
     marker_.leave_out(work.end - work.begin);
     add_span(Layer::profiler, {work.begin, work.end});
   }
@@ -64,7 +65,8 @@ class Analyser::State {
     add_span(Layer::paused, {pause.begin, pause.end});
   }
   void operator()(const Loss& loss) {
-    if (loss.end >= from_ && loss.begin < to_) trust_.note_loss(loss.records);
+    if (options_.repeated || (loss.end >= from_ && loss.begin < to_))
+      trust_.note_loss(loss.records);
     tracker_.on_loss();
     placer_.add_loss({loss.begin, loss.end});
     add_span(Layer::unknown, {loss.begin, loss.end});
@@ -87,6 +89,13 @@ class Analyser::State {
   void operator()(const SiteSeen& seen) { marker_.on_site(seen); }
   void operator()(const SiteNamed& site) { places_.add_name(site); }
 
+  void catch_up() {
+    settle_ended(progress_, true);
+    close(std::min(progress_, tracker_.earliest_entry()));
+  }
+  [[nodiscard]] Reach reach() const {
+    return {timeline_.closed() - start_, seen_, past_commands_, tracker_.size() > 0};
+  }
   void close_all();
   /// It uses up `loops`.
   [[nodiscard]] Run report(LoopFinder& loops) const;
@@ -96,6 +105,11 @@ class Analyser::State {
  private:
   /// Whether what begins at `time` belongs to the part of the run that was asked for.
   [[nodiscard]] bool counts(HostTime time) const { return time >= from_ && time < to_; }
+  /// Whether the latest call, or what follows it, belongs in the tables.
+  [[nodiscard]] bool tallies(HostTime time) const {
+    return options_.repeated ? seen_.calls > options_.repeated->calls : counts(time);
+  }
+
   void add_span(Layer layer, const Span& span) {
     timeline_.add(layer, span);
     latest_ = std::max(latest_, span.end);
@@ -128,8 +142,8 @@ class Analyser::State {
   PlaceBook places_;
   CallMarker marker_{places_};
   RecentPast past_{names_, options_.most_remembered};
-  StepLog steps_{past_};
-  StretchLog stretches_;
+  StepLog steps_{past_, options_.search_steps};
+  StretchLog stretches_{options_.most_steps_over_time};
   std::vector<TrackedCommand> batch_;
   HostTime from_ = HostTime::min();
   HostTime to_ = HostTime::max();
@@ -137,6 +151,12 @@ class Analyser::State {
   HostTime latest_;
   std::optional<HostTime> end_;
   std::uint64_t spans_added_ = 0;
+  Counted seen_;
+  /// For each batch of commands that reaches past the closed time: its end, and the commands up to
+  /// it.
+  std::deque<std::pair<HostTime, std::uint64_t>> batch_ends_;
+  std::uint64_t past_commands_ = 0;
+  HostTime start_;
 };
 
 void Analyser::State::operator()(const RunStarted& started) {
@@ -151,6 +171,7 @@ void Analyser::State::operator()(const RunStarted& started) {
     recording_.budget_ratio = static_cast<double>(settings->budget_ppm) / 1e6;
     recording_.clock = settings->clock;
   }
+  start_ = started.at;
   timeline_.start_at(started.at);
   latest_ = progress_ = started.at;
   if (options_.from) from_ = started.at + *options_.from;
@@ -172,13 +193,14 @@ bool Analyser::State::add_mark(const Call& call, Owner owner, bool counted) {
 }
 
 void Analyser::State::operator()(const Call& call) {
-  const bool counted = counts(call.entry);
+  ++seen_.calls;
+  const bool counted = tallies(call.entry);
   if (counted) calls_.add(call);
   if (counted && call.status != 0 && call.role == CallRole::enqueue) {
     trust_.note_failure(names_[call.function], call.status);
   }
   const Owner owner = call.command ? commands_.row_for(*call.command, names_) : Owner::none;
-  const bool marked = add_mark(call, owner, counted);
+  const bool marked = add_mark(call, owner, counts(call.entry));
   const std::uint64_t mark = marked ? steps_.last_number() : UINT64_MAX;
   if (call.exit > from_ && call.entry < to_) past_.add(call);
   if (counted && options_.observer != nullptr) options_.observer->on_call(call, mark);
@@ -199,7 +221,8 @@ void Analyser::State::operator()(const Call& call) {
 
 void Analyser::State::operator()(const RunEnded& ended) {
   end_ = ended.at;
-  if (ended.cpu && !options_.from && !options_.to) run_.cpu_ns = ended.cpu->count();
+  if (ended.cpu && (options_.repeated || !options_.from) && !options_.to)
+    run_.cpu_ns = ended.cpu->count();
   run_.complete = ended.complete;
   recording_.call_cost_ns = static_cast<double>(ended.call_cost_ps) / 1000;
   recording_.signal = ended.signal;
@@ -236,10 +259,15 @@ void Analyser::State::settle_batch(Doubt if_unreported) {
     }
   }
   placer_.judge(batch_);
+  HostTime last_end = batch_ends_.empty() ? start_ : batch_ends_.back().first;
   for (const TrackedCommand& command : batch_) {
-    const bool estimated = placer_.place(command, counts(command.entry));
+    ++seen_.commands;
+    if (command.done != TrackedCommand::not_known) last_end = std::max(last_end, command.done);
+    const bool counted =
+        options_.repeated ? seen_.commands > options_.repeated->commands : counts(command.entry);
+    const bool estimated = placer_.place(command, counted);
     if (command.placement.end > from_ && command.entry < to_) past_.add(command);
-    if (!counts(command.entry)) continue;
+    if (!counted) continue;
     if (options_.observer != nullptr) options_.observer->on_command(command);
     commands_.add(command, estimated, keeper_.samples());
     if (command.placement.has_duration) {
@@ -248,11 +276,16 @@ void Analyser::State::settle_batch(Doubt if_unreported) {
     }
     trust_.note(command, commands_.name(command.owner), estimated);
   }
+  if (!batch_ends_.empty() && batch_ends_.back().first == last_end) batch_ends_.pop_back();
+  batch_ends_.emplace_back(last_end, seen_.commands);
 }
 
 [[gnu::flatten]] void Analyser::State::close(HostTime until) {
   const HostTime closed = timeline_.closed();
   steps_.take_marks(closed);
+  for (; !batch_ends_.empty() && batch_ends_.front().first <= std::max(until, closed);
+       batch_ends_.pop_front())
+    past_commands_ = batch_ends_.front().second;
   if (until <= closed) return;
   tracker_.extend_overdue(until);
   const HostTime from = std::clamp(from_, closed, until);
@@ -349,6 +382,10 @@ Run Analyser::so_far() const {
   LoopFinder copy = state_->loops();
   return state_->report(copy);
 }
+
+Reach Analyser::reach() const { return state_->reach(); }
+
+void Analyser::catch_up() { state_->catch_up(); }
 
 Run Analyser::finish() {
   state_->close_all();

@@ -11,10 +11,27 @@ namespace clgap {
 
 class RunObserver;
 
+/// How much of a stream is in a run's tables. Commands get there some time after their calls.
+struct Counted {
+  std::uint64_t calls = 0;
+  std::uint64_t commands = 0;
+};
+
+/// How far `Analyser::so_far` reaches.
+struct Reach {
+  Nanos closed{};  // from the run's start
+  Counted counted;
+  std::uint64_t past_commands = 0;  // this many of the first had ended by then
+  bool outstanding = false;         // some command is not known to have ended
+};
+
 struct AnalyserOptions {
   /// The part of the run to report, counted from its start.
   std::optional<Nanos> from;
   std::optional<Nanos> to;
+  /// For a stream that repeats the end of one that another analyser has reported up to `from`: this
+  /// many of its first calls and commands are in that report already.
+  std::optional<Counted> repeated;
   /// The horizon. With more than this waiting to be closed, the oldest commands are given up as
   /// unknown, so that memory stays bounded whatever the stream holds.
   std::size_t most_commands = 1U << 17U;
@@ -22,6 +39,9 @@ struct AnalyserOptions {
   /// The calls, commands and slices that are kept for drawing. An iteration that is found only
   /// after more have passed is not drawn.
   std::size_t most_remembered = 1U << 18U;
+  std::size_t most_steps_over_time = most_stretches;
+  /// The steps that a search for loops sees. A loop is found if three of its passes fit.
+  std::size_t search_steps = 4096;
   RunObserver* observer = nullptr;
 };
 
@@ -39,6 +59,9 @@ class Analyser final : public EventSink {
 
   /// The run as far as its time is closed, which is about a second behind the stream.
   [[nodiscard]] Run so_far() const;
+  [[nodiscard]] Reach reach() const;
+  /// Closes what can be closed now, without waiting for a whole batch of commands.
+  void catch_up();
 
   /// Call once, after the last event. A stream without RunEnded gives an incomplete run.
   Run finish();

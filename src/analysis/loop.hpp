@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -84,6 +85,13 @@ struct Slowdown {
   LedgerClass grown = LedgerClass::host;
 };
 
+/// The upper ends of the classes that iterations are counted in by their length. One more has the
+/// rest.
+inline constexpr auto period_bounds_ns =
+    std::to_array<double>({1e4,   2.5e4, 5e4, 1e5,   2.5e5, 5e5, 1e6,   2.5e6, 5e6,  1e7,
+                           2.5e7, 5e7,   1e8, 2.5e8, 5e8,   1e9, 2.5e9, 5e9,   1e10, 6e10});
+using PeriodCounts = std::array<std::uint64_t, period_bounds_ns.size() + 1>;
+
 struct Loop {
   std::uint64_t iterations = 0;
   std::int64_t period_ns = 0;  // the mean, in the steady state
@@ -100,7 +108,8 @@ struct Loop {
   bool waited = true;
   bool varies = false;  // most iterations differ in length from `steps`
   std::optional<Distribution> period;
-  MaybeNs usual_period_ns;  // of iterations with just `steps` and no rare pause
+  MaybeNs usual_period_ns;       // of iterations with just `steps` and no rare pause
+  PeriodCounts period_counts{};  // for metrics; no report stores them
   std::vector<LoopPart> parts;
   std::optional<Slowdown> slowdown;
   std::vector<StepStats> commands;

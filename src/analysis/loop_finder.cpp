@@ -6,8 +6,6 @@
 namespace clgap {
 namespace {
 
-/// The steps that a search sees. A loop is found if three of its passes fit.
-constexpr std::size_t search_steps = 4096;
 /// A known loop is followed in smaller pieces, which stay in the processor's cache.
 constexpr std::size_t following_steps = 64;
 constexpr std::size_t most_threads = 32;
@@ -49,8 +47,8 @@ ThreadStep& LoopFinder::add_step(const Mark& mark, const TimeUse& now) {
     it = &*threads_.insert(threads_.begin(), {.id = mark.thread, .before = now});
   }
   const std::size_t enough =
-      it->following ? following_steps + (8 * it->following->usual.size()) : search_steps;
-  if (it->steps.size() >= std::min(enough, search_steps)) drain(*it, false);
+      it->following ? following_steps + (8 * it->following->usual.size()) : search_steps_;
+  if (it->steps.size() >= std::min(enough, search_steps_)) drain(*it, false);
   return it->steps.emplace_back(mark, now);
 }
 
@@ -119,7 +117,7 @@ void LoopFinder::take_others(Thread& thread, std::size_t begin, std::size_t end)
     const LoopStretch stretch = follow_loop(*thread.following, symbols(), last);
     take_loop(thread, stretch, true);
     drop(stretch.end());
-    const bool full = thread.steps.size() >= search_steps;
+    const bool full = thread.steps.size() >= search_steps_;
     if (!stretch.open || full) thread.following.reset();
     if (!last && !full) return;
   }

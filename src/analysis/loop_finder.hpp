@@ -13,7 +13,8 @@ namespace clgap {
 /// Finds the loops in each thread's steps as they come, a few thousand at a time.
 class LoopFinder {
  public:
-  explicit LoopFinder(const RecentPast& past) : past_(&past) {}
+  LoopFinder(const RecentPast& past, std::size_t search_steps)
+      : past_(&past), search_steps_(search_steps) {}
 
   /// The thread's newest step, which a wait may still extend. Null before its first.
   ThreadStep* newest(ThreadId thread);
@@ -48,6 +49,7 @@ class LoopFinder {
   LoopTally& tally(const Key& key);
 
   const RecentPast* past_;
+  std::size_t search_steps_;
   std::vector<Thread> threads_;  // the one used last comes first
   std::map<Key, LoopTally> loops_;
   StepTally others_;

@@ -73,6 +73,8 @@ void PeriodLog::Steady::add(const Batch& batch) {
 }
 
 void PeriodLog::add(const Batch& batch) {
+  counts_[static_cast<std::size_t>(std::ranges::lower_bound(period_bounds_ns, batch.period_ns()) -
+                                   period_bounds_ns.begin())] += batch.passes;
   if (first_.size() < first_batches) {
     first_.push_back(batch);
   } else {
@@ -121,6 +123,7 @@ TimeUse PeriodLog::report(const PartLedger& ledger_of, Loop& loop) const {
     loop.parts.push_back({part.passes, part.time.elapsed_ns});
     each.push_back(per_pass(part));
   }
+  loop.period_counts = counts_;
   loop.ledger = per_pass(steady);
   loop.period_ns = total_ns(loop.ledger);
   if (early.periods.count() > 1) loop.period = distribution_of(early.periods);

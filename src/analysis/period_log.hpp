@@ -60,6 +60,7 @@ class PeriodLog {
 
   std::vector<Batch> first_;
   Steady later_;
+  PeriodCounts counts_{};
 };
 
 }  // namespace clgap

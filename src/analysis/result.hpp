@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "analysis/job.hpp"
 #include "analysis/run.hpp"
 #include "analysis/sweep_result.hpp"
 
@@ -153,6 +154,7 @@ struct RecordingResult {
   std::optional<std::uint64_t> slowest;  // among Result::runs
   std::vector<SkippedBytes> skipped;
   bool complete = true;
+  std::optional<JobInfo> job;  // if a daemon watched it
 };
 
 enum class OptionId : std::uint8_t {
@@ -252,7 +254,7 @@ struct CompareResult {
 struct Result {
   std::vector<Run> runs;
   std::variant<DevicesResult, CycleResult, FloorResult, RecordingResult, WhatIfResult,
-               CompareResult, SweepResult>
+               CompareResult, SweepResult, JobsResult>
       detail;
   /// What the reader must know before believing the figures.
   std::vector<std::string> warnings;

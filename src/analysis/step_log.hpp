@@ -13,7 +13,7 @@ namespace clgap {
 /// that was booked in it.
 class StepLog {
  public:
-  explicit StepLog(const RecentPast& past) : loops_(past) {}
+  StepLog(const RecentPast& past, std::size_t search_steps) : loops_(past, search_steps) {}
 
   /// Room for a mark that `cancel` takes back.
   Mark& add() { return marks_.add(); }

@@ -25,9 +25,9 @@ void thin(std::vector<Stretch>& stretches, std::size_t most) {
   while (before.elapsed_ns + length_ns >= next_ns_ && next_ns_ < longest_job.count()) {
     edges_.push_back(before);
     edges_.back().add(booking, next_ns_ - before.elapsed_ns);
-    if (edges_.size() == most_stretches) {
-      for (std::size_t i = 0; i < most_stretches / 2; ++i) edges_[i] = edges_[(2 * i) + 1];
-      edges_.resize(most_stretches / 2);
+    if (edges_.size() == most_) {
+      for (std::size_t i = 0; i < most_ / 2; ++i) edges_[i] = edges_[(2 * i) + 1];
+      edges_.resize(most_ / 2);
       step_ns_ *= 2;
     }
     next_ns_ += step_ns_;

@@ -207,16 +207,6 @@ bool ConfigValue::flag() const {
   return value_->get<bool>();
 }
 
-template <class Parser>
-auto ConfigValue::parsed(Parser parser) const {
-  const std::string spelled = spelling();
-  try {
-    return parser(spelled);
-  } catch (const InputError& error) {
-    refuse(error.what());
-  }
-}
-
 std::uint64_t ConfigValue::count(std::uint64_t least, std::uint64_t most) const {
   const std::uint64_t value = parsed(parse_count);
   if (value < least || value > most) {
@@ -237,6 +227,25 @@ Nanos ConfigValue::duration() const {
 }
 
 std::filesystem::path ConfigValue::path() const { return document_->file.parent_path() / text(); }
+
+std::filesystem::path ConfigValue::existing_file() const {
+  std::filesystem::path file = path();
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(file, error)) {
+    refuse(fmt::format("there is no file {}. Paths are relative to the config.",
+                       in_quotes(file.string())));
+  }
+  return file;
+}
+
+std::string ConfigValue::name() const {
+  constexpr std::size_t longest_name = 256;
+  std::string words = text();
+  if (words.empty() || words.size() > longest_name) {
+    refuse(fmt::format("a name must have 1 to {} bytes.", longest_name));
+  }
+  return words;
+}
 
 std::size_t ConfigValue::choice(std::span<const std::string_view> choices) const {
   return with({}).parsed([&](std::string_view text) { return parse_choice(text, choices); });

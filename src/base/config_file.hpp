@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/enums.hpp"
+#include "base/error.hpp"
 #include "base/formula.hpp"
 #include "base/time.hpp"
 
@@ -58,6 +59,21 @@ class ConfigValue {
   [[nodiscard]] std::uint64_t bytes() const;
   [[nodiscard]] Nanos duration() const;
   [[nodiscard]] std::filesystem::path path() const;
+  [[nodiscard]] std::filesystem::path existing_file() const;
+  /// Text of 1 to 256 bytes.
+  [[nodiscard]] std::string name() const;
+
+  /// Its spelling as `parser` reads it. An InputError gains the place.
+  template <class Parser>
+  auto parsed(Parser parser) const {
+    const std::string spelled = spelling();
+    try {
+      return parser(spelled);
+    } catch (const InputError& error) {
+      refuse(error.what());
+    }
+  }
+
   /// The position of this text among `choices`, whatever its case.
   [[nodiscard]] std::size_t choice(std::span<const std::string_view> choices) const;
 
@@ -71,8 +87,6 @@ class ConfigValue {
   ConfigValue(std::shared_ptr<const Document> document, const nlohmann::json& value,
               std::string key_path, Variables variables = {});
   void expect(bool holds, std::string_view what) const;
-  template <class Parser>
-  auto parsed(Parser parser) const;
 
   std::shared_ptr<const Document> document_;
   const nlohmann::json* value_;

@@ -26,9 +26,14 @@ namespace {
 /// The mode that a new file would get, or that the file at `path` has.
 mode_t mode_for(const fs::path& path) {
   struct stat existing{};
-  if (stat(path.c_str(), &existing) == 0) return existing.st_mode & 0777U;
-  const mode_t mask = umask(0);
-  umask(mask);
+  if (lstat(path.c_str(), &existing) == 0 && S_ISREG(existing.st_mode))
+    return existing.st_mode & 0777U;
+  // Once, because other threads may be making files.
+  static const mode_t mask = [] {
+    const mode_t old = umask(077);
+    umask(old);
+    return old;
+  }();
   return 0666U & ~mask;
 }
 
@@ -88,6 +93,16 @@ bool write_all(int descriptor, std::string_view bytes) {
     if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
   }
   return true;
+}
+
+void make_output_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error || faccessat(AT_FDCWD, folder.c_str(), W_OK | X_OK, AT_EACCESS) != 0) {
+    throw InputError(fmt::format("cannot write to the folder {}: {}. Choose another.",
+                                 in_quotes(folder.string()),
+                                 error ? error.message() : errno_text()));
+  }
 }
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {

@@ -33,6 +33,9 @@ std::string start_of_file(const std::filesystem::path& path);
 /// False, with `errno` set, if not all of `bytes` could be written.
 bool write_all(int descriptor, std::string_view bytes);
 
+/// Makes it unless it is there. Throws an InputError unless files can be written in it.
+void make_output_folder(const std::filesystem::path& folder);
+
 /// A place for a result: a file that is replaced atomically, a device or pipe, or "-" for standard
 /// output. Constructing it checks that it can be written, so that no run is wasted.
 class OutputFile {
@@ -57,11 +60,16 @@ class OutputFile {
   };
 
   explicit OutputFile(std::filesystem::path path);
+  /// Takes the place of whatever has that name, and follows no link there.
+  static OutputFile replacing(const std::filesystem::path& path) { return {path, path}; }
 
   [[nodiscard]] bool is_standard_output() const { return path_ == "-"; }
   void write(std::string_view content) const;
 
  private:
+  OutputFile(std::filesystem::path path, std::filesystem::path target)
+      : path_(std::move(path)), target_(std::move(target)) {}
+
   [[noreturn]] void refuse(std::string_view cause) const;
   [[nodiscard]] Descriptor create_beside(std::string& name) const;
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <numeric>
 
 namespace clgap {
@@ -83,6 +84,23 @@ std::string printable(std::string_view text) {
 }
 
 std::string in_quotes(std::string_view text) { return '"' + shortened(printable(text), 200) + '"'; }
+
+std::string as_file_name(std::string_view name) {
+  std::string result;
+  for (const char letter : name) {
+    const auto byte = static_cast<unsigned char>(letter);
+    result += std::isalnum(byte) != 0 || letter == '-' || letter == '_'
+                  ? std::string(1, letter)
+                  : fmt::format("%{:02X}", byte);
+  }
+  return result;
+}
+
+std::string shell_word(std::string_view text) {
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return word + "'";
+}
 
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;

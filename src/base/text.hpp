@@ -21,6 +21,11 @@ std::string printable(std::string_view text);
 /// Printable, shortened and in double quotes: the form in which messages repeat the user's text.
 std::string in_quotes(std::string_view text);
 
+/// With all but letters, digits, "-" and "_" as %XX.
+std::string as_file_name(std::string_view name);
+/// As one word for a POSIX shell.
+std::string shell_word(std::string_view text);
+
 /// Terminal columns that printable `text` takes.
 std::size_t display_width(std::string_view text);
 

@@ -17,6 +17,10 @@ inline constexpr Nanos longest_job = std::chrono::years(50);
 
 inline HostTime host_now() { return std::chrono::steady_clock::now(); }
 
+inline std::int64_t unix_now_ns() {
+  return Nanos(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
 /// CPU time of all threads of this process, the driver's included.
 inline Nanos process_cpu_time() {
   timespec time{};

@@ -14,8 +14,6 @@
 namespace clgap {
 namespace {
 
-constexpr std::size_t longest_name = 256;
-
 /// The keys that a step of each kind takes, beside its own and those of every step.
 std::vector<std::string_view> keys_of(StepKind kind) {
   switch (kind) {
@@ -32,23 +30,13 @@ std::vector<std::string_view> keys_of(StepKind kind) {
   return {};
 }
 
-std::filesystem::path existing_file(const ConfigValue& value) {
-  std::filesystem::path file = value.path();
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(file, error)) {
-    value.refuse(fmt::format("there is no file {}. Paths are relative to the config.",
-                             in_quotes(file.string())));
-  }
-  return file;
-}
-
 BufferSpec read_buffer(const std::string& name, const ConfigValue& value) {
   value.allow_keys({"size", "file", "pattern", "vary", "scratch"});
   BufferSpec buffer{.name = name, .where = value.where()};
   const std::optional<ConfigValue> pattern = value.find("pattern");
   if (const std::optional<ConfigValue> file = value.find("file")) {
     if (pattern) value.refuse(R"(give "file" or "pattern", not both.)");
-    const std::filesystem::path path = existing_file(*file);
+    const std::filesystem::path path = file->existing_file();
     const std::uint64_t held = std::filesystem::file_size(path);
     buffer.size = value.find("size") ? value.at("size").bytes() : held;
     if (held < buffer.size || held == 0) {
@@ -126,7 +114,7 @@ class CycleReader {
   CycleConfig read(const ConfigValue& root, std::string default_name) {
     if (root.find("implementations")) root.refuse("this is a sweep. Run it with `clgap sweep`.");
     root.allow_keys({"name", "iterations", "buffers", "steps", "options", "events"});
-    config_.name = root.find("name") ? read_name(root.at("name")) : std::move(default_name);
+    config_.name = root.find("name") ? root.at("name").name() : std::move(default_name);
     config_.iterations = root.at("iterations").count(1, most_iterations);
     if (const auto events = root.find("events")) config_.events = events->choice<OwnEvents>();
     read_body(root);
@@ -232,7 +220,7 @@ class CycleReader {
         break;
       default: read_transfer(value, subject, step);
     }
-    if (const auto name = value.find("name")) step.name = read_name(*name);
+    if (const auto name = value.find("name")) step.name = name->name();
     if (const auto wait = value.find("wait")) step.wait = read_wait(*wait, step.kind);
     if (const auto flush = value.find("flush")) step.flushes = flush->flag();
     return step;
@@ -269,8 +257,8 @@ class CycleReader {
 
   void read_kernel(const ConfigValue& value, Step& step) const {
     KernelSpec& kernel = step.kernel;
-    kernel.file = existing_file(value.at("source"));
-    step.name = kernel.name = read_name(value.at("kernel"));
+    kernel.file = value.at("source").existing_file();
+    step.name = kernel.name = value.at("kernel").name();
     kernel.options = value.find("options") ? value.at("options").text() : options_;
     kernel.global = read_range(value.at("global"));
     if (const auto local = value.find("local")) {
@@ -315,14 +303,6 @@ bool CycleConfig::has_host_transfers() const {
   return std::ranges::any_of(steps, [](const Step& step) {
     return step.kind == StepKind::write || step.kind == StepKind::read;
   });
-}
-
-std::string read_name(const ConfigValue& value) {
-  std::string name = value.text();
-  if (name.empty() || name.size() > longest_name) {
-    value.refuse(fmt::format("a name must have 1 to {} bytes.", longest_name));
-  }
-  return name;
 }
 
 CycleConfig read_device_steps(const ConfigValue& part, CycleConfig cycle) {

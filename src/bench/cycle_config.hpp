@@ -112,7 +112,6 @@ CycleConfig read_cycle_config(const ConfigValue& root, std::string default_name)
 /// Adds the buffers and steps of `part`, or the one step that it is, to `cycle`. None of them may
 /// move data to or from the host.
 CycleConfig read_device_steps(const ConfigValue& part, CycleConfig cycle);
-std::string read_name(const ConfigValue& value);
 /// configs/batch-job.json, as built into the program.
 CycleConfig default_cycle_config();
 

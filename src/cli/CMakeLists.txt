@@ -1,8 +1,8 @@
 add_executable(clgap
-  affinity.cpp arguments.cpp calibration_process.cpp compare.cpp cycle.cpp devices.cpp floor.cpp
-  main.cpp outputs.cpp progress_line.cpp record.cpp report.cpp saved_results.cpp sweep.cpp
-  trace_analysis.cpp trace_options.cpp whatif.cpp)
+  affinity.cpp arguments.cpp calibration_process.cpp compare.cpp cycle.cpp daemon.cpp devices.cpp
+  env.cpp floor.cpp history.cpp job_options.cpp main.cpp outputs.cpp progress_line.cpp record.cpp
+  report.cpp saved_results.cpp sweep.cpp top.cpp trace_analysis.cpp trace_options.cpp whatif.cpp)
 add_dependencies(clgap clgap_recorder)
-target_link_libraries(clgap PRIVATE clgap_collect clgap_export clgap_report clgap_sweep
+target_link_libraries(clgap PRIVATE clgap_daemon clgap_export clgap_sweep
   CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(clgap PRIVATE CLGAP_VERSION="${PROJECT_VERSION}")

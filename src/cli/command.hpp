@@ -70,11 +70,15 @@ inline constexpr int wrapper_failure = 125;
 
 Command compare_command();
 Command cycle_command();
+Command daemon_command();
 Command devices_command();
+Command env_command();
 Command floor_command();
+Command history_command();
 Command record_command();
 Command report_command();
 Command sweep_command();
+Command top_command();
 Command whatif_command();
 
 /// Parses the command line and runs the command that it names.

@@ -6,9 +6,20 @@
 #include <new>
 
 #include "cli/command.hpp"
+#include "daemon/site_service.hpp"
+#include "daemon/state_folder.hpp"
 #include "device/session.hpp"
+#include "wire/settings.hpp"
 
 namespace {
+
+/// In a shell that reports to a daemon, the recorder would add its cost to what clgap measures.
+void stay_unwatched() {
+  const char* state = std::getenv(clgap::state_variable);
+  const char* spool = std::getenv(clgap::wire::spool_variable);
+  if (state != nullptr && spool != nullptr && std::string_view(spool).starts_with(state))
+    unsetenv(clgap::wire::spool_variable);
+}
 
 void start_logging() {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("clgap"));
@@ -25,10 +36,13 @@ int main(int argc, char** argv) {
   try {
     start_logging();
     const std::vector<std::string> words(argv + 1, argv + argc);
+    if (words.size() == 1 && words[0] == SiteService::command) return SiteService::serve();
+    stay_unwatched();
     const std::vector commands{devices_command(), cycle_command(),  floor_command(),
                                record_command(),  report_command(), whatif_command(),
-                               compare_command(), sweep_command()};
-    for (const Command& command : commands) {
+                               compare_command(), sweep_command(),  daemon_command(),
+                               env_command(),     top_command(),    history_command()};
+    for (const cli::Command& command : commands) {
       if (!words.empty() && words[0] == command.name && command.wraps_a_program)
         failure = wrapper_failure;
     }

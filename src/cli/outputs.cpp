@@ -105,14 +105,20 @@ void Outputs::add(const Arguments& arguments, const std::string& option, Printer
     files_.emplace_back(std::move(*file), std::move(printer));
 }
 
+int Outputs::text_descriptor() const {
+  return role_ == Role::wrapper ? STDERR_FILENO : STDOUT_FILENO;
+}
+
+std::string Outputs::text_of(const Result& result) const {
+  return print_text(lay_out(result, details_ ? Depth::details : Depth::summary),
+                    is_terminal(text_descriptor()) && variable("NO_COLOR").empty());
+}
+
 void Outputs::emit(const Result& result) const {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   std::vector<std::string> failures;
   if (!standard_output_taken_ || role_ == Role::wrapper) {
-    const int descriptor = role_ == Role::wrapper ? STDERR_FILENO : STDOUT_FILENO;
-    const std::string text = print_text(lay_out(result, details_ ? Depth::details : Depth::summary),
-                                        is_terminal(descriptor) && variable("NO_COLOR").empty());
-    if (!write_all(descriptor, text) && errno != EPIPE)
+    if (!write_all(text_descriptor(), text_of(result)) && errno != EPIPE)
       failures.push_back("cannot print the report: " + errno_text() + ".");
   }
   for (const auto& [file, printer] : files_) {

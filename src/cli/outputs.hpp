@@ -33,10 +33,16 @@ class Outputs {
   /// Has `emit` write that file.
   void add(const Arguments& arguments, const std::string& option, Printer printer);
 
+  [[nodiscard]] bool has_files() const { return !files_.empty(); }
+  /// As `emit` prints it.
+  [[nodiscard]] std::string text_of(const Result& result) const;
+
   /// One output that fails does not cost the others.
   void emit(const Result& result) const;
 
  private:
+  [[nodiscard]] int text_descriptor() const;
+
   std::vector<std::string> taken_;
   Role role_;
   bool details_;

@@ -8,6 +8,7 @@
 #include "base/units.hpp"
 #include "cli/calibration_process.hpp"
 #include "cli/command.hpp"
+#include "cli/job_options.hpp"
 #include "cli/outputs.hpp"
 #include "cli/trace_analysis.hpp"
 #include "cli/trace_options.hpp"
@@ -20,19 +21,6 @@
 
 namespace clgap::cli {
 namespace {
-
-JobSettings settings_from(const Arguments& arguments) {
-  JobSettings settings;
-  settings.timing = arguments.parsed("--timing", parse_word<TimingMode>).value_or(settings.timing);
-  settings.injection =
-      arguments.parsed("--inject", parse_word<Injection>).value_or(settings.injection);
-  settings.budget_ratio =
-      arguments.parsed("--budget", parse_percent).value_or(settings.budget_ratio);
-  settings.sites = !arguments.has("--no-sites");
-  if (settings.budget_ratio <= 0)
-    throw InputError("--budget must be above 0%. To time nothing, give --timing off.");
-  return settings;
-}
 
 /// Each calibration is made once, and stored for `report`.
 std::vector<Calibration> calibrate_for(const std::vector<Run>& runs, TraceWriter& trace) {
@@ -77,7 +65,7 @@ Result collect(Job& job, Collector& collector, TraceWriter& trace, bool may_cali
 Job record(const Arguments& arguments) {
   const std::vector<std::string> program = arguments.all("PROGRAM");
   if (program.empty()) throw InputError("name a program, as in: clgap record -- python3 job.py");
-  const JobSettings settings = settings_from(arguments);
+  const JobSettings settings = job_settings(arguments);
   const std::string usual_name =
       wire::rank_from_environment() < 0 ? "clgap-%p.clgap" : "clgap-%r-%h-%p.clgap";
   const std::string name =
@@ -124,22 +112,15 @@ int run(const Arguments& arguments) {
 
 Command record_command() {
   std::vector<Option> options = with_output_options(
-      "recording",
-      {
-          {"-o,--output", "TRACE",
-           "%h is the host, %p the process id, %r the rank (default: clgap-%p.clgap)"},
-          force_option(),
-          {"--timing", "auto|all|off", "Which commands get device times (default: auto)"},
-          {"--budget", "PERCENT", "What auto may cost (default: 1%)"},
-          {"--max-detail", "SIZE",
-           "Past this size the trace holds only summaries (default: 1 GiB)"},
-          {"--inject", "both|layer|loader",
-           "How the recorder gets into the program (default: both)"},
-          {"--no-sites", "",
-           "Do not look at the program's stack to name the lines that call OpenCL"},
-          {"--no-calibration", "",
-           "Do not use the device after the job, to measure the cost of timing"},
-      });
+      "recording", with_job_options({
+                       {"-o,--output", "TRACE",
+                        "%h is the host, %p the process id, %r the rank (default: clgap-%p.clgap)"},
+                       force_option(),
+                       {"--max-detail", "SIZE",
+                        "Past this size the trace holds only summaries (default: 1 GiB)"},
+                       {"--no-calibration", "",
+                        "Do not use the device after the job, to measure the cost of timing"},
+                   }));
   options.push_back(
       {.names = "PROGRAM", .help = "After --: the program and its arguments", .many = true});
   return {"record", "Record an unmodified program and its children", options, run, true};

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
@@ -14,18 +13,6 @@ namespace clgap::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Any other byte as %XX.
-std::string as_file_name(std::string_view name) {
-  std::string result;
-  for (const char letter : name) {
-    const auto byte = static_cast<unsigned char>(letter);
-    result += std::isalnum(byte) != 0 || letter == '-' || letter == '_'
-                  ? std::string(1, letter)
-                  : fmt::format("%{:02X}", byte);
-  }
-  return result;
-}
 
 /// In NumPy's format, version 1.0.
 void save_array(const fs::path& path, std::span<const float> values, std::uint64_t size) {
@@ -60,12 +47,7 @@ int run(const Arguments& arguments) {
   SweepObserver observer;
   std::optional<std::string> unsaved;
   if (const std::optional<fs::path> folder = arguments.text("--save")) {
-    std::error_code error;
-    fs::create_directories(*folder, error);
-    if (error)
-      throw InputError(
-          fmt::format("--save: cannot make {}: {}.", in_quotes(folder->string()), error.message()));
-    const OutputFile writable(*folder / "input.npy");
+    make_output_folder(*folder);
     observer.keep = [folder, &unsaved](std::uint64_t size, const std::string& name, bool is_result,
                                        std::span<const float> values) {
       try {

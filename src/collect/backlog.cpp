@@ -8,14 +8,14 @@ constexpr std::uint64_t events_per_block = 16384;
 }  // namespace
 
 void Backlog::consume(const Event& event) {
-  if (!holding_ && encoder_.events() == 0 && blocks_.empty()) {
+  if (!holding_ && empty()) {
     sink_->consume(event);
     return;
   }
   encoder_.add(event);
   if (encoder_.events() < events_per_block) return;
   seal();
-  if (bytes_ > most_bytes) release_some();
+  if (bytes_ > most_bytes_) release_some();
 }
 
 void Backlog::seal() {

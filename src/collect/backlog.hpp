@@ -14,12 +14,14 @@ namespace clgap {
 /// their compact encoding, which is several times quicker than analysing them.
 class Backlog final : public EventSink {
  public:
-  /// About nine million commands. Past this, the sink must keep up.
-  static constexpr std::size_t most_bytes = 256U << 20U;
+  /// About nine million commands.
+  static constexpr std::size_t usual_bytes = 256U << 20U;
 
-  explicit Backlog(EventSink& sink) : sink_(&sink) {}
+  /// Past `most_bytes`, the sink must keep up.
+  Backlog(EventSink& sink, std::size_t most_bytes) : sink_(&sink), most_bytes_(most_bytes) {}
 
   void consume(const Event& event) override;
+  [[nodiscard]] bool empty() const { return encoder_.events() == 0 && blocks_.empty(); }
   void hold(bool holding) { holding_ = holding; }
 
   /// Passes on a few milliseconds' worth. False if nothing was left.
@@ -29,6 +31,7 @@ class Backlog final : public EventSink {
   void seal();
 
   EventSink* sink_;
+  std::size_t most_bytes_;
   bool holding_ = false;
   EventEncoder encoder_;
   std::deque<std::string> blocks_;

@@ -10,8 +10,8 @@
 #include "analysis/analyser.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "collect/backlog.hpp"
-#include "collect/pool_drain.hpp"
+#include "collect/feed.hpp"
+#include "collect/spool.hpp"
 
 namespace clgap {
 
@@ -20,10 +20,8 @@ using namespace std::chrono_literals;
 
 namespace {
 
-/// A pool holds a quarter of a second of the fastest job, so these waits leave a wide margin.
+/// A pool holds a quarter of a second of the fastest job, so this leaves a wide margin.
 constexpr Nanos idle_wait = 20ms;
-constexpr Nanos busy_wait = 2ms;
-constexpr std::size_t busy_chunks = 32;
 /// What a killed collector can lose.
 constexpr Nanos flush_interval = 250ms;
 constexpr Nanos summary_interval = 1s;
@@ -31,24 +29,16 @@ constexpr std::size_t most_warnings = 20;
 
 }  // namespace
 
-class Collector::Source final : public EventSink {
- public:
+struct Collector::Source {
   Source(MappedPool pool, TraceWriter& trace, std::size_t position)
-      : writer(trace.add_run()), index(position), drain(std::move(pool), *this) {}
+      : writer(trace.add_run()), index(position), feed(std::move(pool), writer.get()) {}
 
-  void consume(const Event& event) override {
-    writer->consume(event);
-    backlog.consume(event);
-  }
-
-  Analyser analyser;
-  Backlog backlog{analyser};
   std::unique_ptr<RunWriter> writer;
   std::size_t index;
+  Feed feed;
   HostTime next_flush;
   HostTime next_summary;
   bool seen_dead = false;
-  PoolDrain drain;  // last: it sends an event at once
 };
 
 Collector::Collector(fs::path spool, TraceWriter& trace,
@@ -75,12 +65,11 @@ void Collector::find_pools() {
   std::ranges::sort(files);
   for (const fs::path& file : files) {
     const std::string suffix = file.extension();
-    if (suffix.starts_with(wire::failure_suffix)) {
-      const int cause = std::atoi(&suffix[std::string_view(wire::failure_suffix).size()]);
-      warn(fmt::format(
-          "A process was not recorded, because its pool could not be made in {}: {}. "
-          "Set CLGAP_TMPDIR to a local folder with more room.",
-          in_quotes(spool_.parent_path().string()), std::generic_category().message(cause)));
+    if (const std::optional<std::string> cause = pool_failure(suffix)) {
+      warn(
+          fmt::format("A process was not recorded, because its pool could not be made in {}: {}. "
+                      "Set CLGAP_TMPDIR to a local folder with more room.",
+                      in_quotes(spool_.parent_path().string()), *cause));
     } else if (suffix == wire::pool_suffix) {
       try {
         sources_.emplace_back(MappedPool(file), *trace_, runs_.size());
@@ -103,10 +92,7 @@ void Collector::write_summary(Source& source, Run run) {
 }
 
 void Collector::end(Source& source, bool complete, std::optional<int> signal) {
-  source.drain.finish(complete, signal);
-  while (source.backlog.release_some()) {
-  }
-  runs_[source.index] = source.analyser.finish();
+  runs_[source.index] = source.feed.finish(complete, signal, source.feed.drain().now());
   if (source.writer->capped()) write_summary(source, runs_[source.index]);
 }
 
@@ -119,28 +105,22 @@ Nanos Collector::poll() {
   }
   Nanos wait = idle_wait;
   for (auto source = sources_.begin(); source != sources_.end();) {
-    const MappedPool& pool = source->drain.pool();
+    const MappedPool& pool = source->feed.drain().pool();
     // The first process gets one more turn: if it has ended, and not called exec, `finish` comes
     // before that and knows its signal.
-    const bool dying = pool.identity().pid == first_pid_ &&
-                       !std::exchange(source->seen_dead, !pool.writer_lives());
-    if (housekeeping && !dying && !pool.writer_lives()) {
+    const bool dead = housekeeping && !pool.writer_lives();
+    if (dead && (pool.identity().pid != first_pid_ || std::exchange(source->seen_dead, true))) {
       end(*source, true, std::nullopt);
       source = sources_.erase(source);
       continue;
     }
-    // The pool comes first: the analysis catches up when there is time.
-    const std::size_t unread = pool.taken_chunks();
-    source->backlog.hold(unread > pool.identity().chunk_count / 4);
-    if (source->drain.drain() >= busy_chunks) wait = std::min(wait, busy_wait);
-    if (unread <= pool.identity().chunk_count / 8 && source->backlog.release_some())
-      wait = Nanos::zero();
+    wait = std::min(wait, source->feed.pump().value_or(wait));
     if (now >= source->next_flush) {
       source->writer->flush();
       source->next_flush = now + flush_interval;
     }
     if (source->writer->capped() && now >= source->next_summary) {
-      Run run = source->analyser.so_far();
+      Run run = source->feed.analyser().so_far();
       run.excerpts.clear();
       write_summary(*source, std::move(run));
       source->next_summary = now + summary_interval;
@@ -157,7 +137,7 @@ Nanos Collector::poll() {
 std::vector<Run> Collector::finish(std::optional<int> signal) {
   find_pools();
   for (Source& source : sources_) {
-    const MappedPool& pool = source.drain.pool();
+    const MappedPool& pool = source.feed.drain().pool();
     const bool lives = pool.writer_lives() && pool.identity().pid != first_pid_;
     if (lives) {
       warn(fmt::format(

@@ -36,7 +36,7 @@ class Collector {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  class Source;
+  struct Source;
 
   void find_pools();
   void write_summary(Source& source, Run run);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trace/columns.hpp"
+
 namespace clgap {
 namespace {
 
@@ -41,6 +43,36 @@ void HoldingsTracker::gain_events(std::uint64_t count) {
 
 void HoldingsTracker::drop_events(std::uint64_t count) {
   holdings_.events -= std::min(holdings_.events, count);
+}
+
+HoldingsTracker HoldingsTracker::brief() const {
+  constexpr std::size_t most_kept = 4096;
+  HoldingsTracker copy;
+  copy.holdings_ = holdings_;
+  copy.allocations_.insert(allocations_.begin(),
+                           std::next(allocations_.begin(), static_cast<std::ptrdiff_t>(std::min(
+                                                               allocations_.size(), most_kept))));
+  return copy;
+}
+
+void HoldingsTracker::append_to(std::string& bytes) const {
+  for (const std::uint64_t number : {holdings_.buffer_bytes, holdings_.peak_buffer_bytes,
+                                     holdings_.events, holdings_.peak_events, allocations_.size()})
+    put_number(bytes, number);
+  for (const auto& [object, it] : allocations_) {
+    for (const std::uint64_t number : {object, it.bytes, it.references}) put_number(bytes, number);
+  }
+}
+
+HoldingsTracker HoldingsTracker::take_from(std::string_view& bytes) {
+  HoldingsTracker it;
+  it.holdings_ = {
+      {}, take_number(bytes), take_number(bytes), take_number(bytes), take_number(bytes)};
+  for (std::uint64_t count = take_number(bytes); count > 0; --count) {
+    const std::uint64_t object = take_number(bytes);
+    it.allocations_[object] = {take_number(bytes), take_number(bytes)};
+  }
+  return it;
 }
 
 std::optional<Holdings> HoldingsTracker::news(HostTime now) {

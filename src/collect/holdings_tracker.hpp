@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <unordered_map>
 
 #include "trace/events.hpp"
@@ -19,6 +21,11 @@ class HoldingsTracker {
 
   /// The holdings, if they have changed since the last call.
   std::optional<Holdings> news(HostTime now);
+
+  /// A copy that is cheap to keep. Of very many allocations, it does not notice the release of all.
+  [[nodiscard]] HoldingsTracker brief() const;
+  void append_to(std::string& bytes) const;
+  static HoldingsTracker take_from(std::string_view& bytes);
 
  private:
   struct Allocation {

@@ -55,12 +55,23 @@ fs::path recorder_folder() {
   return folder;
 }
 
-std::vector<std::string> job_environment(const fs::path& spool, const JobSettings& settings) {
+std::map<std::string, std::string> recorder_variables(const fs::path& spool, const fs::path& link,
+                                                      const JobSettings& settings) {
   fs::path folder = recorder_folder();
   // The dynamic linker's lists have no way to quote.
-  if (folder.string().find_first_of(" :;$") != std::string::npos) {
-    fs::create_directory_symlink(folder, spool / "lib");
-    folder = spool / "lib";
+  const auto is_unquotable = [](const fs::path& path) {
+    return path.string().find_first_of(" :;$") != std::string::npos;
+  };
+  if (is_unquotable(folder)) {
+    std::error_code error;
+    fs::create_directory_symlink(folder, link, error);
+    if (is_unquotable(link) || !fs::equivalent(folder, link, error)) {
+      throw InputError(
+          fmt::format("the recorder's path {} has a space, colon, semicolon or dollar sign, and {} "
+                      "cannot stand in for it. Move one of them.",
+                      in_quotes(folder.string()), in_quotes(link.string())));
+    }
+    folder = link;
   }
   const std::string recorder = folder / library;
   const bool layer = settings.injection != Injection::loader;
@@ -78,10 +89,17 @@ std::vector<std::string> job_environment(const fs::path& spool, const JobSetting
 
   // A program built with AddressSanitizer refuses to start under any preload, unless told not to
   // mind.
-  if (const char* options = std::getenv("ASAN_OPTIONS"); loader) {
-    changes["ASAN_OPTIONS"] =
-        fmt::format("verify_asan_link_order=0:{}", options == nullptr ? "" : options);
-  }
+  constexpr std::string_view any_order = "verify_asan_link_order=0:";
+  const char* const options = std::getenv("ASAN_OPTIONS");
+  if (const std::string_view old = options == nullptr ? "" : options;
+      loader && !old.starts_with(any_order))
+    changes["ASAN_OPTIONS"] = fmt::format("{}{}", any_order, old);
+  return changes;
+}
+
+std::vector<std::string> job_environment(const fs::path& spool, const JobSettings& settings) {
+  const std::map<std::string, std::string> changes =
+      recorder_variables(spool, spool / "lib", settings);
 
   std::vector<std::string> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,13 @@ struct JobSettings {
 
 /// The folder of the recorder library, which lies beside this program's.
 std::filesystem::path recorder_folder();
+
+/// The variables that make a job record into `spool`, going by this process's own. An empty one is
+/// to be unset. `link` is made if the recorder's own path is one that the dynamic linker cannot be
+/// given.
+std::map<std::string, std::string> recorder_variables(const std::filesystem::path& spool,
+                                                      const std::filesystem::path& link,
+                                                      const JobSettings& settings);
 
 /// This process's environment, as NAME=VALUE, changed so that a job records into `spool`.
 std::vector<std::string> job_environment(const std::filesystem::path& spool,

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "base/error.hpp"
@@ -13,33 +12,37 @@
 namespace clgap {
 
 MappedPool::MappedPool(const std::filesystem::path& path)
-    : file_(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)) {
+    : file_(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY)) {
   const auto refuse = [&](const std::string& cause) {
     throw InputError(
         fmt::format("cannot collect the pool {}: {}.", in_quotes(path.filename().string()), cause));
   };
-  struct stat status{};
-  if (!file_ || fstat(file_.get(), &status) != 0) refuse(errno_text());
-  if (!S_ISREG(status.st_mode) ||
+
+  if (!file_ || fstat(file_.get(), &status_) != 0) refuse(errno_text());
+  if (!S_ISREG(status_.st_mode) ||
       pread(file_.get(), &identity_, sizeof identity_, 0) != sizeof identity_ ||
       identity_.magic != wire::pool_magic) {
     refuse("it is not one");
   }
+  if (status_.st_nlink != 1) refuse("it has another name too");
   if (identity_.version != wire::layout_version) refuse("another version of the recorder made it");
   const std::size_t bytes = wire::pool_bytes(identity_.chunk_count);
   if (identity_.chunk_count > wire::most_chunks ||
-      static_cast<std::size_t>(status.st_size) < bytes || identity_.timing > wire::Timing::off) {
+      static_cast<std::size_t>(status_.st_size) < bytes || identity_.timing > wire::Timing::off ||
+      identity_.clock > wire::Clock::tsc) {
     refuse("its header is damaged");
   }
   identity_.name.back() = 0;
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0);
-  if (memory == MAP_FAILED) refuse(errno_text());
-  front_.reset(static_cast<wire::PoolFront*>(memory),
-               [bytes](void* mapped) { munmap(mapped, bytes); });
+  try {
+    mapping_ = std::make_unique<SharedMapping>(file_, bytes);
+  } catch (const InputError& error) {
+    refuse(error.what());
+  }
+  front_ = reinterpret_cast<wire::PoolFront*>(mapping_->bytes().data());
 }
 
 std::span<const std::byte> MappedPool::data(std::size_t chunk) const {
-  return {reinterpret_cast<const std::byte*>(front_.get()) +
+  return {reinterpret_cast<const std::byte*>(front_) +
               wire::pool_bytes(static_cast<std::uint32_t>(chunk)),
           wire::chunk_bytes};
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
@@ -7,6 +9,7 @@
 #include <span>
 
 #include "base/descriptor.hpp"
+#include "collect/shared_mapping.hpp"
 #include "wire/pool.hpp"
 
 namespace clgap {
@@ -19,6 +22,7 @@ class MappedPool {
 
   /// A copy, so that a job that scribbles over its pool cannot change it.
   [[nodiscard]] const wire::Identity& identity() const { return identity_; }
+  [[nodiscard]] const struct stat& status() const { return status_; }
   [[nodiscard]] wire::Header& header() const { return front_->header; }
   [[nodiscard]] wire::ChunkState& state(std::size_t chunk) const {
     return front_->chunks.at(chunk);
@@ -29,13 +33,19 @@ class MappedPool {
     return identity_.chunk_count - std::min(header().free_chunks.load(), identity_.chunk_count);
   }
 
+  /// The file was shrunk, and now reads as zeros.
+  [[nodiscard]] bool is_broken() const { return mapping_->is_broken(); }
+  void drop_pages() const { mapping_->drop_pages(sizeof(wire::PoolFront)); }
+
   /// False once the process has ended or called exec.
   [[nodiscard]] bool writer_lives() const;
 
  private:
   Descriptor file_;
   wire::Identity identity_{};
-  std::shared_ptr<wire::PoolFront> front_;
+  struct stat status_{};
+  std::unique_ptr<SharedMapping> mapping_;
+  wire::PoolFront* front_ = nullptr;
 };
 
 }  // namespace clgap

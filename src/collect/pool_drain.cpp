@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/files.hpp"
+#include "trace/columns.hpp"
 
 namespace clgap {
 namespace {
@@ -18,19 +19,27 @@ constexpr std::size_t chunks_per_step = 32;
 
 bool holds_records(ChunkUse use) { return use == ChunkUse::writing || use == ChunkUse::full; }
 
+bool is_definition(wire::Kind kind) {
+  return kind >= wire::Kind::name && kind <= wire::Kind::module;
+}
+
 bool has_entry(wire::Kind kind) {
   return kind <= wire::Kind::object || kind == wire::Kind::work || kind >= wire::Kind::stack;
 }
 
 }  // namespace
 
-PoolDrain::PoolDrain(MappedPool pool, EventSink& sink)
+PoolDrain::PoolDrain(MappedPool pool, EventSink& sink, DrainOptions options)
     : pool_(std::move(pool)),
       sink_(&sink),
-      scale_(pool_.identity().clock),
-      translator_(scale_, sink),
+      scale_(pool_.identity().clock, options.start.stamp_ns),
+      translator_(scale_, sink, std::move(options.namer), std::move(options.start.holdings),
+                  options.most_recent_commands),
       read_(pool_.identity().chunk_count),
-      latest_(pool_.identity().origin) {
+      latest_(std::max(pool_.identity().origin, options.start.latest_stamp)),
+      reported_lost_(options.reported_lost),
+      keeps_chunks_(options.keeps_chunks),
+      definitions_(std::move(options.definitions)) {
   const wire::Identity& identity = pool_.identity();
   sink.consume(RunStarted{
       .name = identity.name.data(),
@@ -41,6 +50,78 @@ PoolDrain::PoolDrain(MappedPool pool, EventSink& sink)
       .startup = Nanos(static_cast<std::int64_t>(identity.startup_ns & (INT64_MAX >> 4U))),
       .recorder = RecorderSettings{static_cast<TimingMode>(identity.timing), identity.budget_ppm,
                                    scale_.description()}});
+  for (std::string_view rest = definitions_; !rest.empty();)
+    translator_.translate(ThreadId{}, std::as_bytes(std::span(take_text(rest))));
+  for (const Bookmark::Chunk& chunk : options.start.chunks) {
+    if (holds(chunk)) read_[chunk.index] = std::min<std::uint32_t>(chunk.read, wire::chunk_bytes);
+  }
+}
+
+bool PoolDrain::holds(const Bookmark::Chunk& chunk) const {
+  if (chunk.index >= read_.size()) return false;
+  const wire::ChunkState& state = pool_.state(chunk.index);
+  return holds_records(state.use.load(acquire)) && state.thread == chunk.thread &&
+         state.sequence == chunk.sequence;
+}
+
+void PoolDrain::free(std::uint32_t chunk) {
+  read_[chunk] = 0;
+  pool_.state(chunk).use.store(ChunkUse::free, std::memory_order_release);
+  pool_.header().free_chunks.fetch_add(1);
+}
+
+Bookmark PoolDrain::bookmark() const {
+  Bookmark it{.holdings = translator_.holdings().brief(),
+              .latest_stamp = latest_,
+              .stamp_ns = scale_.stamp_ns(),
+              .commands = translator_.commands()};
+  for (std::uint32_t chunk = 0; chunk < used_chunks(); ++chunk) {
+    const wire::ChunkState& state = pool_.state(chunk);
+    const ChunkUse use = state.use.load(acquire);
+    if (!holds_records(use)) continue;
+    const bool finished =
+        use == ChunkUse::full && read_[chunk] + sizeof(wire::Head) >
+                                     std::min<std::size_t>(state.committed, wire::chunk_bytes);
+    if (finished || read_[chunk] > 0)
+      it.chunks.push_back({chunk, state.thread, state.sequence, read_[chunk], finished});
+  }
+  return it;
+}
+
+void PoolDrain::free_before(const Bookmark& bookmark) {
+  for (const Bookmark::Chunk& chunk : bookmark.chunks) {
+    if (!chunk.finished || !holds(chunk)) continue;
+    free(chunk.index);
+    kept_ -= std::min<std::size_t>(kept_, 1);
+  }
+}
+
+void PoolDrain::keep_if_definition(std::span<const std::byte> record) {
+  constexpr std::size_t most_bytes = 8U << 20U;
+  const std::string_view bytes(reinterpret_cast<const char*>(record.data()), record.size());
+  // After a restart, some are read a second time.
+  if (definitions_.size() < most_bytes &&
+      definitions_.find(bytes,
+                        definitions_.size() - std::min<std::size_t>(definitions_.size(), 65536)) ==
+          std::string::npos)
+    put_text(definitions_, bytes);
+}
+
+Activity PoolDrain::activity() const {
+  const auto since = [present = now(), this](std::uint64_t stamp) {
+    return std::max(present - scale_.time(stamp), Nanos::zero());
+  };
+  Activity it{.age = since(pool_.identity().origin), .silent = since(latest_)};
+  for (std::uint32_t chunk = 0; chunk < used_chunks(); ++chunk) {
+    const wire::ChunkState& state = pool_.state(chunk);
+    const std::uint32_t call =
+        state.use.load(acquire) == ChunkUse::writing ? state.call.load(acquire) : 0;
+    if (call == 0 || call > wire::entry_points.size() || since(state.call_entry) < it.in_call)
+      continue;
+    it.call = static_cast<wire::Function>(call - 1);
+    it.in_call = since(state.call_entry);
+  }
+  return it;
 }
 
 std::uint32_t PoolDrain::used_chunks() const {
@@ -49,6 +130,7 @@ std::uint32_t PoolDrain::used_chunks() const {
 
 void PoolDrain::find_cursors() {
   cursors_.clear();
+  kept_ = 0;
   for (std::uint32_t chunk = 0; chunk < used_chunks(); ++chunk) {
     const wire::ChunkState& state = pool_.state(chunk);
     // Before `committed`: a full chunk's is final.
@@ -69,11 +151,8 @@ bool PoolDrain::load_head(Cursor& cursor) {
     ++malformed_;
     read = cursor.end;
   }
-  if (cursor.full) {
-    read = 0;
-    pool_.state(cursor.chunk).use.store(ChunkUse::free, std::memory_order_release);
-    pool_.header().free_chunks.fetch_add(1);
-  }
+  if (cursor.full && keeps_chunks_) ++kept_;
+  if (cursor.full && !keeps_chunks_) free(cursor.chunk);
   return false;
 }
 
@@ -89,7 +168,11 @@ void PoolDrain::merge(std::uint64_t until) {
     bool more = true;
     do {
       const auto record = pool_.data(cursor.chunk).subspan(read_[cursor.chunk], cursor.head.bytes);
-      if (!translator_.translate(ThreadId{cursor.thread}, record)) ++malformed_;
+      if (!translator_.translate(ThreadId{cursor.thread}, record)) {
+        ++malformed_;
+      } else if (keeps_chunks_ && is_definition(cursor.head.kind)) {
+        keep_if_definition(record);
+      }
       latest_ = std::max(latest_, cursor.head.stamp);
       read_[cursor.chunk] += cursor.head.bytes;
       more = load_head(cursor);
@@ -171,7 +254,7 @@ std::size_t PoolDrain::drain() {
   return busy_chunks;
 }
 
-void PoolDrain::finish(bool complete, std::optional<std::int32_t> signal) {
+void PoolDrain::finish(bool complete, std::optional<std::int32_t> signal, HostTime alive) {
   drain();
   find_cursors();
   merge(UINT64_MAX);
@@ -184,7 +267,7 @@ void PoolDrain::finish(bool complete, std::optional<std::int32_t> signal) {
                  .call_cost_ps = static_cast<std::uint64_t>(
                      scale_.length(header.call_cost.load()).count() / measured_calls * 1000),
                  .signal = signal};
-  const HostTime now = scale_.time(wire::read_clock(pool_.identity().clock));
+
   for (std::uint32_t chunk = 0; chunk < used_chunks(); ++chunk) {
     const wire::ChunkState& state = pool_.state(chunk);
     if (state.use.load(acquire) != ChunkUse::writing) continue;
@@ -200,7 +283,7 @@ void PoolDrain::finish(bool complete, std::optional<std::int32_t> signal) {
     const std::uint32_t call = state.call.load();
     if (call == 0 || call > wire::entry_points.size()) continue;
     const auto function = static_cast<wire::Function>(call - 1);
-    ended.at = std::max(ended.at, now);
+    ended.at = std::max({ended.at, alive, scale_.time(state.call_entry.load())});
     translator_.send_calls(thread, function, scale_.time(state.call_entry.load()), ended.at, 1);
     ended.unfinished_call = translator_.function_name(function);
   }

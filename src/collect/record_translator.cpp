@@ -11,8 +11,6 @@ namespace {
 
 using wire::Function;
 
-/// As far back as the analyser looks.
-constexpr std::size_t most_recent = 1U << 17U;
 /// Twice what the recorder holds.
 constexpr std::size_t most_old = 16384;
 constexpr std::size_t most_user_events = 1U << 16U;
@@ -120,14 +118,14 @@ void RecordTranslator::send_holdings(HostTime now) {
 }
 
 const RecordTranslator::KnownCommand* RecordTranslator::find(wire::Serial serial) {
-  const std::size_t slot = serial % most_recent;
+  const std::size_t slot = serial & recent_mask_;
   if (slot < recent_.size() && recent_[slot].serial == serial && serial != 0) return &recent_[slot];
   const auto old = old_.find(serial);
   return old == old_.end() ? nullptr : &old->second;
 }
 
 void RecordTranslator::remember(const KnownCommand& command) {
-  const std::size_t slot = command.serial % most_recent;
+  const std::size_t slot = command.serial & recent_mask_;
   if (slot >= recent_.size()) recent_.resize(slot + 1);
   if (recent_[slot].awaits_stamps && old_.size() < most_old)
     old_[recent_[slot].serial] = recent_[slot];
@@ -272,7 +270,7 @@ bool RecordTranslator::on(const wire::EndedRecord& record) {
     ended.stamps = {Ticks{queued}, Ticks{submit}, Ticks{start}, Ticks{end}};
   }
   if (!ended.polled && old_.erase(record.serial) == 0)
-    recent_[record.serial % most_recent].awaits_stamps = false;
+    recent_[record.serial & recent_mask_].awaits_stamps = false;
   sink_->consume(ended);
   return true;
 }

@@ -22,7 +22,14 @@ namespace clgap {
 /// and come in any order; the stream's are dense.
 class RecordTranslator {
  public:
-  RecordTranslator(const StampScale& scale, EventSink& sink) : scale_(&scale), sink_(&sink) {}
+  /// A wait can name a command that is up to `most_recent` old, which is a power of two.
+  RecordTranslator(const StampScale& scale, EventSink& sink, StackNamer namer,
+                   HoldingsTracker holdings, std::size_t most_recent)
+      : scale_(&scale),
+        sink_(&sink),
+        holdings_(std::move(holdings)),
+        sites_(std::move(namer)),
+        recent_mask_(most_recent - 1) {}
 
   /// `record` is as long as its head says. False if it makes no sense.
   bool translate(ThreadId thread, std::span<const std::byte> record);
@@ -34,6 +41,9 @@ class RecordTranslator {
   /// Sends the names of the sites that have been looked up; with `all`, it waits for the rest.
   void send_site_names(bool all) { sites_.send_names(*sink_, all); }
   NameId function_name(wire::Function function);
+  [[nodiscard]] bool is_naming_sites() const { return sites_.is_busy(); }
+  [[nodiscard]] const HoldingsTracker& holdings() const { return holdings_; }
+  [[nodiscard]] std::uint64_t commands() const { return command_count_; }
 
  private:
   struct KnownCommand {
@@ -81,6 +91,7 @@ class RecordTranslator {
   Event call_ = Call{};  // kept, so that its list is not allocated again and again
   HoldingsTracker holdings_;
   SiteNamer sites_;
+  std::size_t recent_mask_;
   std::vector<std::optional<NameId>> names_ = std::vector<std::optional<NameId>>(wire::most_names);
   std::uint32_t name_count_ = 0;
   std::set<std::string> unseen_;

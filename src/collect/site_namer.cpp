@@ -10,7 +10,7 @@
 
 namespace clgap {
 
-SiteNamer::SiteNamer() {
+SiteNamer::SiteNamer(StackNamer namer) : namer_(std::move(namer)) {
   // With this set, libdw would ask a server for debug files. The job has its own copy by now.
   static const int once = unsetenv("DEBUGINFOD_URLS");
   static_cast<void>(once);
@@ -38,7 +38,8 @@ std::optional<SiteId> SiteNamer::of_stack(std::span<const std::byte> frames) {
   frames = frames.first(std::min(frames.size(), wire::most_frames * sizeof frame));
   const auto [id, added] = number({reinterpret_cast<const char*>(frames.data()), frames.size()});
   if (!added) return id;
-  std::vector<StackFrame>& stack = unnamed_.emplace_back(*id, std::vector<StackFrame>()).second;
+  unnamed_ids_.push_back(*id);
+  Stack& stack = unnamed_.emplace_back();
   for (; frames.size() >= sizeof frame; frames = frames.subspan(sizeof frame)) {
     std::memcpy(&frame, frames.data(), sizeof frame);
     const auto module = modules_.find(frame >> wire::frame_offset_bits);
@@ -64,16 +65,17 @@ std::optional<SiteId> SiteNamer::of_line(const wire::LineRecord& record) {
 
 void SiteNamer::send_names(EventSink& sink, bool all) {
   do {
-    if (naming_.valid() && (all || naming_.wait_for(Nanos::zero()) == std::future_status::ready)) {
+    if (naming_.valid() &&
+        (all || naming_.wait_for(Nanos::zero()) != std::future_status::timeout)) {
       for (SiteNamed& site : naming_.get()) named_.push_back(std::move(site));
     }
     if (naming_.valid() || unnamed_.empty()) break;
     // Deferred too, for a machine that has no thread to spare.
     naming_ = std::async(std::launch::async | std::launch::deferred,
-                         [stacks = std::exchange(unnamed_, {})] {
-                           std::vector<SiteNamed> sites;
-                           for (const auto& [id, stack] : stacks)
-                             sites.emplace_back(name_stack(stack)).site = id;
+                         [namer = namer_, stacks = std::exchange(unnamed_, {}),
+                          ids = std::exchange(unnamed_ids_, {})] {
+                           std::vector<SiteNamed> sites = namer(stacks);
+                           for (std::size_t i = 0; i < sites.size(); ++i) sites[i].site = ids.at(i);
                            return sites;
                          });
   } while (all);

@@ -17,7 +17,7 @@ namespace clgap {
 /// information takes longer than a pool lasts, so that happens on another thread.
 class SiteNamer {
  public:
-  SiteNamer();
+  explicit SiteNamer(StackNamer namer);
 
   /// False if the record makes no sense.
   bool add_module(const wire::ModuleRecord& record);
@@ -27,16 +27,17 @@ class SiteNamer {
 
   /// Sends the names that are ready; with `all`, it waits for the rest.
   void send_names(EventSink& sink, bool all);
+  [[nodiscard]] bool is_busy() const { return naming_.valid() || !unnamed_.empty(); }
 
  private:
-  using Stack = std::pair<SiteId, std::vector<StackFrame>>;
-
   /// The site with this key, and whether it is new.
   std::pair<std::optional<SiteId>, bool> number(std::string key);
 
   std::map<std::uint64_t, ModuleFile> modules_;
   std::map<std::string, SiteId> sites_;
+  StackNamer namer_;
   std::vector<Stack> unnamed_;
+  std::vector<SiteId> unnamed_ids_;
   std::future<std::vector<SiteNamed>> naming_;
   std::vector<SiteNamed> named_;
 };

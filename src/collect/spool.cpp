@@ -50,6 +50,12 @@ void remove_abandoned(const fs::path& parent) {
 
 }  // namespace
 
+std::optional<std::string> pool_failure(const std::string& suffix) {
+  if (!suffix.starts_with(wire::failure_suffix)) return std::nullopt;
+  return std::generic_category().message(
+      std::atoi(&suffix[std::string_view(wire::failure_suffix).size()]));
+}
+
 Spool::Spool() {
   const fs::path parent = parent_folder();
   remove_abandoned(parent);

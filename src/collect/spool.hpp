@@ -1,10 +1,16 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
 
 #include "base/descriptor.hpp"
 
 namespace clgap {
+
+/// Why a pool could not be made, if this is the suffix of a file that says so.
+std::optional<std::string> pool_failure(const std::string& suffix);
 
 /// A private folder in which one job's processes make their pools. It goes with this object.
 class Spool {

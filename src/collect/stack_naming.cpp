@@ -60,7 +60,7 @@ class OpenFiles {
 
 }  // namespace
 
-SiteNamed name_stack(const std::vector<StackFrame>& stack) {
+SiteNamed name_stack(const Stack& stack) {
   // The processes of a job mostly run the same files, and libdw serves one thread at a time.
   static std::mutex mutex;
   static OpenFiles files;
@@ -88,6 +88,13 @@ SiteNamed name_stack(const std::vector<StackFrame>& stack) {
     }
   }
   return with_line.value_or(without_line.value_or(SiteNamed{}));
+}
+
+std::vector<SiteNamed> name_stacks(const std::vector<Stack>& stacks) {
+  std::vector<SiteNamed> sites;
+  sites.reserve(stacks.size());
+  for (const Stack& stack : stacks) sites.push_back(name_stack(stack));
+  return sites;
 }
 
 }  // namespace clgap

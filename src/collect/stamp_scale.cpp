@@ -36,15 +36,16 @@ const ClockPair& first_pair() {
 
 void StampScale::start_measuring() { first_pair(); }
 
-StampScale::StampScale(wire::Clock clock) {
+StampScale::StampScale(wire::Clock clock, double stamp_ns) {
   if (clock != wire::Clock::tsc) return;
   // A pair is good to about 10 ns, so this gives the rate to within 1 ppm.
   std::this_thread::sleep_until(first_pair().time + std::chrono::milliseconds(20));
   const ClockPair pair = read_pair();
   origin_ = pair.stamp;
   origin_ns_ = pair.time.time_since_epoch().count();
-  stamp_ns_ = as_double(pair.time - first_pair().time) /
-              static_cast<double>(pair.stamp - first_pair().stamp);
+  stamp_ns_ = stamp_ns > 0 ? stamp_ns
+                           : as_double(pair.time - first_pair().time) /
+                                 static_cast<double>(pair.stamp - first_pair().stamp);
   description_ = fmt::format("tsc at {:.6f} GHz", 1 / stamp_ns_);
 }
 

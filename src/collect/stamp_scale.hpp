@@ -14,7 +14,8 @@ class StampScale {
  public:
   /// For the time-stamp counter this measures its rate against the monotonic clock, over the time
   /// since `start_measuring`, or 20 ms if that is longer.
-  explicit StampScale(wire::Clock clock);
+  /// It takes `stamp_ns` instead, unless that is 0.
+  StampScale(wire::Clock clock, double stamp_ns);
   static void start_measuring();
 
   [[nodiscard]] HostTime time(std::uint64_t stamp) const {
@@ -25,6 +26,7 @@ class StampScale {
   [[nodiscard]] Nanos length(std::uint64_t stamps) const {
     return Nanos(std::min(round_ns(static_cast<double>(stamps) * stamp_ns_), latest_ns));
   }
+  [[nodiscard]] double stamp_ns() const { return stamp_ns_; }
   [[nodiscard]] const std::string& description() const { return description_; }
 
  private:

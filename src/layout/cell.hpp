@@ -27,6 +27,7 @@ struct Cell {
   std::string text;
   std::optional<double> value;
   Unit unit = Unit::none;
+  std::optional<std::uint64_t> job;  // that it opens, on a daemon's page
 };
 
 Cell time_cell(double nanoseconds);

@@ -13,5 +13,6 @@ void write_page(Page& page, const Result& result, const RecordingResult& recordi
 void write_page(Page& page, const Result& result, const WhatIfResult& whatif, bool details);
 void write_page(Page& page, const Result& result, const CompareResult& comparison, bool details);
 void write_page(Page& page, const Result& result, const SweepResult& sweep, bool details);
+void write_page(Page& page, const Result& result, const JobsResult& jobs, bool details);
 
 }  // namespace clgap

@@ -46,8 +46,8 @@ std::string answer_of(const Run& run) {
       unknown_ns > 0 ? "; " + part(unknown_ns) + " is unknown" : "");
 }
 
-void write_ending(Page& page, const Run& run) {
-  if (!run.complete) {
+void write_ending(Page& page, const Run& run, bool watched) {
+  if (!run.complete && (run.lost > 0 || !watched)) {
     page.lead(run.lost > 0 ? fmt::format("Incomplete: {} lost, so the counts are too low.",
                                          counted(run.lost, "record"))
                            : "Incomplete: the trace does not reach the end of this process.",
@@ -183,11 +183,11 @@ void write_cost(Page& page, const Run& run) {
   page.say(text);
 }
 
-void write_run(Page& page, const Run& run, bool details) {
+void write_run(Page& page, const Run& run, bool details, bool watched = false) {
   const std::size_t most = details ? SIZE_MAX : few_rows;
   page.blank_line();
   page.lead(answer_of(run), Tone::strong);
-  write_ending(page, run);
+  write_ending(page, run, watched);
   if (run.wall_ns == 0) return;
   draw_ledger(page, run.ledger, fmt::format("Where did the {} go?", format_duration(run.wall_ns)),
               fmt::format("Each class to within {}.", format_duration(run.ledger_error_ns)));
@@ -280,6 +280,14 @@ void write_page(Page& page, const Result& result, const RecordingResult& recordi
   }
   const std::vector<Run>& runs = result.runs;
   if (runs.empty()) return;
+  if (recording.job && runs.size() == 1) {
+    page.lead(job_text(*recording.job, runs[0].host) +
+              (recording.job->state == JobState::running
+                   ? " It was still running when this was made."
+                   : ""));
+    write_run(page, runs[0], details, true);
+    return;
+  }
   const Run& slowest = runs.at(recording.slowest.value_or(0));
   if (runs.size() > 1) write_side_by_side(page, runs, slowest);
   const bool all = runs.size() <= few_runs ||

@@ -13,6 +13,8 @@
 namespace clgap {
 
 std::string_view meaning_of(LedgerClass kind);
+/// Who started it, when and where.
+std::string job_text(const JobInfo& job, const std::string& host);
 
 /// "9.81 ms ± 20.0 µs", or the value alone if it has no interval.
 std::string range_text(const Range& range);

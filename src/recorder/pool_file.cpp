@@ -4,6 +4,8 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -100,6 +102,36 @@ wire::Identity identify(std::uint32_t chunk_count) {
   return identity;
 }
 
+void find_labels(wire::Labels& labels) {
+  const auto set = [](std::span<char> label, std::string_view text) {
+    text.copy(label.data(), label.size() - 1);
+  };
+  read_start("/proc/sys/kernel/random/boot_id", labels.boot);
+  set(labels.workload, variable(wire::name_variable));
+  set(labels.slurm_job, variable("SLURM_JOB_ID"));
+  set(labels.kubernetes_namespace, variable("POD_NAMESPACE"));
+  set(labels.pod, variable("POD_NAME"));
+  if (variable("KUBERNETES_SERVICE_HOST").empty()) return;
+  if (labels.pod[0] == 0) set(labels.pod, variable("HOSTNAME"));
+  if (labels.kubernetes_namespace[0] == 0)
+    read_start("/var/run/secrets/kubernetes.io/serviceaccount/namespace",
+               labels.kubernetes_namespace);
+}
+
+/// A daemon's spool, which all may write to. No file in it can be believed.
+bool is_shared(const Descriptor& spool) {
+  struct stat status{};
+  return fstat(spool.get(), &status) == 0 && (status.st_mode & S_IWOTH) != 0;
+}
+
+/// Pools pile up while a daemon is away, and must not fill the disk that the job writes to.
+bool is_crowded(const Descriptor& spool) {
+  constexpr std::uint64_t plenty_bytes = std::uint64_t{8} << 30U;
+  struct statvfs disk{};
+  return fstatvfs(spool.get(), &disk) == 0 && disk.f_bavail < disk.f_blocks / 10 &&
+         disk.f_bavail * disk.f_frsize < plenty_bytes;
+}
+
 bool is_abandoned(const Descriptor& spool) {
   const Descriptor owner(openat(spool.get(), wire::owner_file, O_RDONLY | O_CLOEXEC));
   return owner && flock(owner.get(), LOCK_SH | LOCK_NB) == 0;
@@ -130,6 +162,7 @@ wire::PoolFront* map_pool(const Descriptor& file) {
   madvise(memory, bytes, MADV_DONTFORK);
   auto* pool = static_cast<wire::PoolFront*>(memory);
   pool->header.free_chunks = chunks;
+  find_labels(pool->header.labels);
   pool->header.identity = identify(chunks);
   return pool;
 }
@@ -140,7 +173,9 @@ wire::PoolFront* create_pool() {
   const char* folder = secure_getenv(wire::spool_variable);
   if (folder == nullptr) return nullptr;
   const Descriptor spool(open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC));
-  if (!spool || is_abandoned(spool)) return nullptr;
+  if (!spool) return nullptr;
+  const bool shared = is_shared(spool);
+  if (!shared && is_abandoned(spool)) return nullptr;
 
   // The time tells apart processes with one id, as after exec or in other containers.
   std::array<char, 48> draft{};
@@ -149,7 +184,9 @@ wire::PoolFront* create_pool() {
   const Descriptor file(
       openat(spool.get(), draft.data(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!file) return nullptr;
-  wire::PoolFront* pool = map_pool(file);
+  const bool crowded = shared && is_crowded(spool);
+  errno = ENOSPC;
+  wire::PoolFront* pool = crowded ? nullptr : map_pool(file);
   std::array<char, 80> name{};
   if (pool != nullptr) {
     std::snprintf(name.data(), name.size(), "%s%s", draft.data(), wire::pool_suffix);

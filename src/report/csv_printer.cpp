@@ -50,6 +50,9 @@ constexpr auto specs = std::to_array<TableSpec>({
     {"sweep", "crossovers", "", "crossovers",
      "device host counting size previous_size largest_size speedup"},
     {"sweep", "gains", "", "gains", "from to size kernel_speedup total_speedup tied"},
+    {"jobs", "jobs", "", "jobs",
+     "id workload state name host pid uid slurm_job rank namespace pod started_unix_ns wall_ns "
+     "ledger commands iterations period_ns lost finding.id finding.cost_ns"},
     {with_runs, "commands", "runs", "commands",
      "name type count timed bytes device_ns device_error_ns overhead_ns p50_ns p99_ns site"},
     {with_runs, "runs", "", "runs",

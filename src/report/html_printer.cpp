@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "embedded/live_script.hpp"
 #include "embedded/page_script.hpp"
 #include "embedded/page_style.hpp"
 #include "embedded/uplot_licence.hpp"
@@ -67,6 +68,8 @@ std::string prose(std::string_view text) {
 
 class Body {
  public:
+  explicit Body(bool live) : live_(live) {}
+
   void operator()(const Page::Paragraph& it) {
     if (!it.in_section) end_section();
     const char* tone = it.tone == Tone::warning ? "warning" : "plain";
@@ -108,7 +111,9 @@ class Body {
             "<td{}{}>{}</td>", side(i),
             cell.value ? fmt::format(R"( data-value="{}" title="{}")", *cell.value, cell.exact())
                        : "",
-            escaped(cell.text));
+            live_ && cell.job
+                ? fmt::format(R"(<a href="jobs/{}">{}</a>)", *cell.job, escaped(cell.text))
+                : escaped(cell.text));
       }
       html_ += "</tr>\n";
     }
@@ -135,6 +140,7 @@ class Body {
 
   std::string html_;
   bool in_section_ = false;
+  bool live_;
 };
 
 std::string subject_of(const Result& result) {
@@ -147,18 +153,18 @@ std::string subject_of(const Result& result) {
              : run.name;
 }
 
-}  // namespace
-
-std::string print_html(const Result& result) {
+std::string document(const Result& result, bool live) {
   const Page page = lay_out(result, Depth::illustrated);
-  Body body;
+  Body body(live);
   for (const Page::Block& block : page.blocks()) std::visit(body, block);
   const std::string subject = subject_of(result);
+  const std::string main = body.finish();
+  const bool has_charts = main.find("<script") != std::string::npos;
   return fmt::format(
       R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:;
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:;{connect}
   style-src 'unsafe-inline'; script-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
 <link rel="icon" href="data:,">
 <title>{title}</title>
@@ -167,17 +173,24 @@ std::string print_html(const Result& result) {
 <body><header><h1>{title}</h1></header>
 <main>
 {body}</main>
-<script>/* uPlot. {uplot_licence} */
-{uplot_script}</script>
-<script>{script}</script>
+<script>{uplot}</script>
+<script>{script}{live_script}</script>
 </body></html>
 )",
       fmt::arg("title", fmt::format("clgap {}{}{}", kind_name(result), subject.empty() ? "" : ": ",
                                     escaped(subject))),
-      fmt::arg("body", body.finish()), fmt::arg("style", embedded::page_style),
-      fmt::arg("script", embedded::page_script), fmt::arg("uplot_style", embedded::uplot_style),
-      fmt::arg("uplot_licence", embedded::uplot_licence),
-      fmt::arg("uplot_script", embedded::uplot_script));
+      fmt::arg("body", main), fmt::arg("connect", live ? " connect-src 'self';" : ""),
+      fmt::arg("style", embedded::page_style), fmt::arg("script", embedded::page_script),
+      fmt::arg("live_script", live ? embedded::live_script : ""),
+      fmt::arg("uplot_style", embedded::uplot_style),
+      fmt::arg("uplot", has_charts ? fmt::format("/* uPlot. {} */\n{}", embedded::uplot_licence,
+                                                 embedded::uplot_script)
+                                   : ""));
 }
+
+}  // namespace
+
+std::string print_html(const Result& result) { return document(result, false); }
+std::string print_live_html(const Result& jobs) { return document(jobs, true); }
 
 }  // namespace clgap

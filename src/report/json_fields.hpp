@@ -13,6 +13,8 @@
 namespace clgap::json_fields {
 
 inline constexpr std::string_view schema = "clgap/1";
+/// So that sums of a few times cannot overflow.
+inline constexpr double largest_number = 0x1p62;
 
 constexpr std::string_view kind_of(const DevicesResult& /*detail*/) { return "devices"; }
 constexpr std::string_view kind_of(const CycleResult& /*detail*/) { return "cycle"; }
@@ -22,6 +24,8 @@ constexpr std::string_view kind_of(const WhatIfResult& /*detail*/) { return "wha
 constexpr std::string_view kind_of(const CompareResult& /*detail*/) { return "compare"; }
 
 constexpr std::string_view kind_of(const SweepResult& /*detail*/) { return "sweep"; }
+
+constexpr std::string_view kind_of(const JobsResult& /*detail*/) { return "jobs"; }
 
 void fields(auto& io, Ledger& ledger) {
   for (const LedgerClass kind : all_of<LedgerClass>()) {
@@ -349,6 +353,30 @@ void fields(auto& io, RungGain& it) {
 
 void fields(auto& io, DeviceCopy& it) { io("size", it.size)("copy_ns", it.copy_ns); }
 
+void fields(auto& io, JobInfo& it) {
+  io("id", it.id)("workload", it.workload)("state", it.state)("uid", it.uid);
+  io("started_unix_ns", it.started_unix_ns)("updated_unix_ns", it.updated_unix_ns);
+  io("slurm_job", it.slurm_job)("rank", it.rank)("namespace", it.kubernetes_namespace)("pod",
+                                                                                       it.pod);
+}
+
+void fields(auto& io, OpenCall& it) { io("name", it.name)("duration_ns", it.duration_ns); }
+
+void fields(auto& io, JobPulse& it) {
+  io("iterations_per_second", it.iterations_per_second)("duty_cycle", it.duty_cycle);
+  io("memory_used_bytes", it.memory_used_bytes)("silent_ns", it.silent_ns)("call", it.call);
+}
+
+void fields(auto& io, JobStatus& it) {
+  fields(io, it.info);
+  io("name", it.name)("host", it.host)("pid", it.pid)("devices", it.devices);
+  io("wall_ns", it.wall_ns)("ledger", it.ledger)("commands", it.commands)("lost", it.lost);
+  io("iterations", it.iterations)("period_ns", it.period_ns)("finding", it.finding);
+  io("unfinished_call", it.unfinished_call)("now", it.pulse);
+}
+
+void detail_fields(auto& io, JobsResult& it) { io("jobs", it.jobs); }
+
 void detail_fields(auto& io, SweepResult& it) {
   io("name", it.name)("box", it.box)("device", it.device)("memory", it.memory);
   io("host_threads", it.host_threads)("limit_ns", it.limit_ns)("tolerance", it.tolerance);
@@ -390,7 +418,7 @@ void detail_fields(auto& io, CycleResult& it) {
 void detail_fields(auto& io, RecordingResult& it) {
   io("traces", it.traces)("from_ns", it.from_ns)("to_ns", it.to_ns);
   io("profiling_cost", it.profiling_cost)("slowest", it.slowest);
-  io("complete", it.complete)("skipped", it.skipped);
+  io("complete", it.complete)("skipped", it.skipped)("job", it.job);
 }
 
 /// All but `schema` and `kind`.

@@ -1,5 +1,6 @@
 #include "report/json_printer.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <type_traits>
 
@@ -58,8 +59,14 @@ class ObjectWriter {
   static void write(Json& json, Value& value) {
     if constexpr (NamedEnum<Value>) {
       json = name_of(value);
-    } else if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>) {
+    } else if constexpr (std::is_same_v<Value, bool> || std::is_same_v<Value, std::string>) {
       json = value;
+    } else if constexpr (std::is_arithmetic_v<Value>) {
+      // Whatever a damaged pool has made of a number, the report must open again.
+      const auto real = static_cast<double>(value);
+      json = std::abs(real) <= json_fields::largest_number
+                 ? value
+                 : static_cast<Value>(std::copysign(json_fields::largest_number, real));
     } else {
       ObjectWriter writer(json);
       json_fields::fields(writer, value);
@@ -123,6 +130,9 @@ Json json_tree(Result result) {
   json_fields::fields(writer, result);
   return json;
 }
+
+std::string status_json(JobStatus status) { return compact_json(status); }
+std::string compact_report_json(Result result) { return on_one_line(json_tree(std::move(result))); }
 
 std::string print_json(Result result) {
   std::string text;

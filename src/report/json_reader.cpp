@@ -14,9 +14,6 @@ namespace {
 
 using nlohmann::json;
 
-/// So that sums of a few times cannot overflow.
-constexpr double largest_number = 0x1p62;
-
 void expect(bool holds, const std::string& key, std::string_view what) {
   if (!holds) throw InputError(fmt::format("the key {} is not {}.", in_quotes(key), what));
 }
@@ -75,7 +72,8 @@ class ObjectReader {
       expect(from.is_boolean(), key, "true or false");
       value = from.get<bool>();
     } else if constexpr (std::is_arithmetic_v<Value>) {
-      const bool fits = from.is_number() && std::abs(from.get<double>()) <= largest_number &&
+      const bool fits = from.is_number() &&
+                        std::abs(from.get<double>()) <= json_fields::largest_number &&
                         (std::is_signed_v<Value> || from.get<double>() >= 0);
       expect(fits, key, "a number in range");
       value = from.get<Value>();
@@ -137,6 +135,8 @@ Result read_json(std::string_view text) {
 }
 
 Run read_run_json(std::string_view text) { return read_part<Run>(parse(text)); }
+JobStatus read_status_json(std::string_view text) { return read_part<JobStatus>(parse(text)); }
+
 Calibration read_calibration_json(std::string_view text) {
   return read_part<Calibration>(parse(text));
 }

@@ -9,6 +9,7 @@ namespace clgap {
 
 Result read_json(std::string_view text);
 Run read_run_json(std::string_view text);
+JobStatus read_status_json(std::string_view text);
 Calibration read_calibration_json(std::string_view text);
 
 }  // namespace clgap

@@ -11,7 +11,6 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "bench/cycle_config.hpp"
 
 namespace clgap {
 namespace {
@@ -29,8 +28,6 @@ constexpr std::array rung_descriptions{
     "running sums down the columns, then along the rows"};
 
 std::vector<std::uint64_t> in_order(std::vector<std::uint64_t> sizes) {
-  if (sizes.empty() || sizes.size() > most_sizes)
-    throw InputError(fmt::format("give 1 to {} sizes.", most_sizes));
   std::ranges::sort(sizes);
   sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
   return sizes;
@@ -59,7 +56,7 @@ void read_implementations(const ConfigValue& list, SweepConfig& config) {
     const Implementation it =
         item.is_text()
             ? built_in(item)
-            : Implementation{read_name(item.at("name")),
+            : Implementation{item.at("name").name(),
                              item.find("description") ? item.at("description").text() : "", item};
     if (std::ranges::count(config.implementations, it.name, &Implementation::name) > 0)
       item.refuse(fmt::format("{} is there twice. Give each implementation a name of its own.",
@@ -85,15 +82,6 @@ double usual_tolerance(std::optional<std::uint64_t> box) {
   return box ? 1e-5 + (static_cast<double>(*box * *box) * 0x1p-25) : 1e-4;
 }
 
-template <class Read>
-auto located(const ConfigValue& value, Read read) {
-  try {
-    return read();
-  } catch (const InputError& error) {
-    value.refuse(error.what());
-  }
-}
-
 }  // namespace
 
 Variables SweepConfig::variables(std::uint64_t size) const {
@@ -113,10 +101,9 @@ SweepConfig read_sweep_config(const ConfigValue& root, std::string default_name)
     root.refuse("this is a cycle. Run it with `clgap cycle`.");
   root.allow_keys({"name", "computation", "box", "elements", "sizes", "limit", "tolerance",
                    "memory", "implementations"});
-  SweepConfig config{
-      .name = root.find("name") ? read_name(root.at("name")) : std::move(default_name),
-      .elements = root.find("elements"),
-      .limit = std::chrono::seconds(2)};
+  SweepConfig config{.name = root.find("name") ? root.at("name").name() : std::move(default_name),
+                     .elements = root.find("elements"),
+                     .limit = std::chrono::seconds(2)};
   if (root.at("computation").choice(names("box-blur", "own")) == 0) {
     config.box = root.at("box").count(1, largest_box);
     if (config.elements)
@@ -128,9 +115,10 @@ SweepConfig read_sweep_config(const ConfigValue& root, std::string default_name)
   const ConfigValue sizes = root.at("sizes");
   for (const ConfigValue& size : sizes.is_list() ? sizes.items() : std::vector{sizes})
     config.sizes.push_back(size.count(1, largest_size));
-  config.sizes = located(sizes, [&] { return in_order(config.sizes); });
-  if (const auto limit = root.find("limit"))
-    config.limit = located(*limit, [text = limit->spelling()] { return parse_limit(text); });
+  if (config.sizes.empty() || config.sizes.size() > most_sizes)
+    sizes.refuse(fmt::format("give 1 to {} sizes.", most_sizes));
+  config.sizes = in_order(config.sizes);
+  if (const auto limit = root.find("limit")) config.limit = limit->parsed(parse_limit);
   config.tolerance =
       root.find("tolerance") ? read_tolerance(root.at("tolerance")) : usual_tolerance(config.box);
   if (const auto memory = root.find("memory")) config.memory = memory->choice<MemoryKind>();
@@ -148,6 +136,8 @@ std::vector<std::uint64_t> parse_sizes(std::string_view list) {
       throw InputError(
           fmt::format("{} is out of range. Give 1 to {}.", in_quotes(item), largest_size));
   }
+  if (sizes.size() > most_sizes)
+    throw InputError(fmt::format("give at most {} sizes.", most_sizes));
   return in_order(sizes);
 }
 

@@ -21,6 +21,9 @@
 // The writer appends records and then raises `committed`, so the collector can read a chunk that is
 // still being written, or whose writer was killed. With no chunk free, records are counted as lost.
 //
+// A daemon frees a chunk only once its history holds what was in it, so that its successor can read
+// the rest again.
+//
 // The job holds a flock on the file, through its mapping, until it ends or calls exec.
 namespace clgap::wire {
 
@@ -49,6 +52,15 @@ struct Identity {
 };
 static_assert(sizeof(Identity) == 192);
 
+/// What the job's environment says of it, for a daemon. Each is empty if it says nothing.
+struct Labels {
+  std::array<char, 128> workload;
+  std::array<char, 64> slurm_job;
+  std::array<char, 64> kubernetes_namespace;
+  std::array<char, 256> pod;
+  std::array<char, 37> boot;  // the kernel's id of this boot
+};
+
 struct Header {
   Identity identity;
   HalfWord free_chunks;
@@ -58,6 +70,10 @@ struct Header {
   Word lost;
   Word loss_begin;  // set by the job if it is 0; the collector takes it and puts back 0
   Word loss_end;
+  alignas(64) Labels labels;  // written with the identity
+  /// A daemon's note of how far the chunks that it has freed reach.
+  Word freed_commands;
+  Word freed_stamp;
 };
 
 enum class ChunkUse : std::uint32_t { free, claimed, writing, full };

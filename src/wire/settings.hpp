@@ -20,6 +20,9 @@ inline constexpr const char* sites_variable = "CLGAP_SITES";
 /// Makes the choice of timed windows repeatable.
 inline constexpr const char* seed_variable = "CLGAP_SEED";
 
+/// The job's `workload` label, instead of its program's name.
+inline constexpr const char* name_variable = "CLGAP_NAME";
+
 /// In the spool: while this file exists, pools are made only if someone holds its lock.
 inline constexpr const char* owner_file = "owner";
 /// A pool gets this suffix when it is ready. One that could not be made leaves an empty file whose

@@ -240,7 +240,7 @@ class Pages(Browsing, RecordingCase):
         )
 
     def test_every_stored_format_has_a_page(self):
-        for fixture in (ROOT / "tests/fixtures").iterdir():
+        for fixture in (ROOT / "tests/fixtures").glob("*-v*.[cj]*"):
             with self.subTest(fixture.name):
                 run = self.page("report", fixture)["runs"][0]
                 ledger = run["loop"]["ledger"] if "checksum" in run else run["ledger"]

@@ -46,6 +46,7 @@ void every_command();
 void polling();
 void end_by(std::string_view how);
 void fork_workers();
+void paced(int rate);
 void many_threads();
 void enqueue_from_callbacks();
 void leave_a_user_event_unset();

@@ -64,6 +64,8 @@ int main(int argc, char** argv) {
                                                    {"visible", print_what_is_visible}};
   if (argc == 3 && std::string_view(argv[1]) == "end") {
     end_by(argv[2]);
+  } else if (argc == 3 && std::string_view(argv[1]) == "paced") {
+    paced(std::atoi(argv[2]));
   } else if (argc == 2 && all.contains(argv[1])) {
     all.at(argv[1])();
   } else {

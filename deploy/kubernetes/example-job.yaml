@@ -1,0 +1,61 @@
+# A job that reports to its node's daemon, with its image and its program as they are. Its namespace must
+# allow hostPath volumes.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: opencl-vendors
+data:
+  # GKE mounts the driver here, but registers it with no OpenCL loader.
+  nvidia.icd: |
+    /usr/local/nvidia/lib64/libnvidia-opencl.so.1
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: my-job
+spec:
+  backoffLimit: 0
+  template:
+    spec:
+      restartPolicy: Never
+      tolerations:
+        - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
+      initContainers:
+        - name: recorder
+          image: clgap:0.1.0
+          command: [cp, --recursive, --no-dereference, /usr/local/lib/clgap/., /clgap/lib]
+          volumeMounts:
+            - {name: recorder, mountPath: /clgap/lib}
+      containers:
+        - name: job
+          image: my-opencl-job:1
+          resources:
+            limits:
+              nvidia.com/gpu: 1
+          env:
+            # Add the image's own LD_LIBRARY_PATH at the end, if it has one.
+            - {name: LD_LIBRARY_PATH, value: "/clgap/lib:/usr/local/nvidia/lib64"}
+            - {name: LD_PRELOAD, value: /clgap/lib/libclgap_recorder.so}
+            - {name: OPENCL_LAYERS, value: /clgap/lib/libclgap_recorder.so}
+            - {name: CLGAP_SPOOL, value: /clgap/spool}
+            - {name: CLGAP_NAME, value: my-job}
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
+            - name: POD_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.name
+          volumeMounts:
+            - {name: recorder, mountPath: /clgap/lib, readOnly: true}
+            - {name: spool, mountPath: /clgap/spool}
+            - {name: vendors, mountPath: /etc/OpenCL/vendors, readOnly: true}
+      volumes:
+        - name: recorder
+          emptyDir: {}
+        # Only the spool: the history and the token are not the job's to see.
+        - name: spool
+          hostPath: {path: /var/lib/clgap/spool, type: DirectoryOrCreate}
+        - name: vendors
+          configMap: {name: opencl-vendors}

@@ -1,0 +1,34 @@
+#!/bin/bash
+#SBATCH --job-name=my-job
+#SBATCH --nodes=2
+#SBATCH --gpus-per-node=1
+#SBATCH --time=05:00:00
+#
+# sbatch job.sbatch PROGRAM ARGS...
+#
+# For a cluster whose nodes run no daemon: the job brings one for each node, and each rank's report goes
+# to a shared folder. Where the nodes do run one, all that a batch script needs is:
+#
+#   eval "$(clgap env --state /var/lib/clgap --name "$SLURM_JOB_NAME")"
+set -euo pipefail
+
+state=/tmp/clgap-$SLURM_JOB_ID
+reports=$SLURM_SUBMIT_DIR/clgap-$SLURM_JOB_ID
+on_each_node=(srun --overlap --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 --gres=none)
+
+# Makes the spool everywhere before any rank starts.
+"${on_each_node[@]}" clgap env --state "$state" >/dev/null
+"${on_each_node[@]}" clgap daemon --state "$state" --listen 127.0.0.1:0 --reports "$reports" &
+daemons=$!
+
+status=0
+(
+  eval "$(clgap env --state "$state" --name "$SLURM_JOB_NAME")"
+  srun --overlap "$@"
+) || status=$?
+
+# A daemon saves all that it has on SIGTERM. Signalling srun itself would kill them outright.
+"${on_each_node[@]}" pkill --uid "$UID" --full "^[^ ]*clgap daemon --state $state " || true
+wait "$daemons" || true
+"${on_each_node[@]}" rm -rf "$state"
+exit "$status"

@@ -1,0 +1,263 @@
+#include "analysis/run_join.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <tuple>
+#include <utility>
+
+namespace clgap {
+namespace {
+
+template <class Number>
+void add(Number& total, const Number& part) {
+  total += part;
+}
+
+void add(MaybeNs& total, const MaybeNs& part) {
+  if (part) total = total.value_or(0) + *part;
+}
+
+void add(Ledger& total, const Ledger& part) {
+  for (const LedgerClass kind : all_of<LedgerClass>()) total[kind] += part[kind];
+}
+
+/// The recorder looks at only the first few stacks of a place, so only one part has its site.
+void add(MaybeSite& site, const MaybeSite& other) {
+  if (!site) site = other;
+}
+
+std::int64_t blend(std::int64_t one, std::uint64_t one_count, std::int64_t other,
+                   std::uint64_t other_count) {
+  const double share = static_cast<double>(other_count) /
+                       static_cast<double>(std::max<std::uint64_t>(one_count + other_count, 1));
+  return one + round_ns(share * static_cast<double>(other - one));
+}
+
+void add(std::optional<Distribution>& total, const std::optional<Distribution>& part) {
+  if (!total || !part) {
+    total = total ? total : part;
+    return;
+  }
+  Distribution all = total->count >= part->count ? *total : *part;
+  all.count = total->count + part->count;
+  all.mean_ns = blend(total->mean_ns, total->count, part->mean_ns, part->count);
+  all.min_ns = std::min(total->min_ns, part->min_ns);
+  all.max_ns = std::max(total->max_ns, part->max_ns);
+  total = all;
+}
+
+template <class Row, class... Members>
+void add_members(Row& total, const Row& part, Members... members) {
+  (add(total.*members, part.*members), ...);
+}
+
+/// Rows with the same key are joined, and the others appended.
+template <class Row, class Key, class Join>
+void join_rows(std::vector<Row>& totals, const std::vector<Row>& parts, Key key, Join join) {
+  for (const Row& part : parts) {
+    const auto total = std::ranges::find(totals, std::invoke(key, part), key);
+    if (total == totals.end()) {
+      totals.push_back(part);
+    } else {
+      join(*total, part);
+    }
+  }
+}
+
+template <class Row, class... Members>
+void add_by_position(std::vector<Row>& totals, const std::vector<Row>& parts, Members... members) {
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (i < totals.size()) {
+      add_members(totals[i], parts[i], members...);
+    } else {
+      totals.push_back(parts[i]);
+    }
+  }
+}
+
+/// A row's device time stands for all of its launches, so a part without one is taken to be like
+/// the other. Returns how much that added.
+template <class Row>
+std::int64_t add_device_time(Row& total, const Row& part) {
+  const Row& known = total.device_ns ? total : part;
+  const Row& other = total.device_ns ? part : total;
+  const std::int64_t guess_ns =
+      known.device_ns && !other.device_ns
+          ? round_ns(static_cast<double>(*known.device_ns) * static_cast<double>(other.count) /
+                     static_cast<double>(std::max<std::uint64_t>(known.count, 1)))
+          : 0;
+  add(total.device_ns, part.device_ns);
+  if (total.device_ns) *total.device_ns += guess_ns;
+  return guess_ns;
+}
+
+void join_command(CommandStats& total, const CommandStats& part) {
+  using It = CommandStats;
+  const std::int64_t guess_ns = add_device_time(total, part);
+  add_members(total, part, &It::count, &It::timed, &It::bytes, &It::device_error_ns,
+              &It::overhead_ns, &It::queued_to_submit, &It::submit_to_start, &It::queued_to_start,
+              &It::start_to_end, &It::site);
+  if (!total.start_to_end) return;
+  add(total.device_error_ns, MaybeNs(guess_ns));
+  total.p50_ns = total.start_to_end->p50_ns;
+  total.p99_ns = total.start_to_end->p99_ns;
+}
+
+void join_steps(std::vector<StepStats>& totals, const std::vector<StepStats>& parts) {
+  using It = StepStats;
+  const auto place = [](const It& it) { return std::tuple(it.name, it.type, it.device, it.after); };
+  join_rows(totals, parts, place, [](It& total, const It& part) {
+    add_device_time(total, part);
+    add_members(total, part, &It::site, &It::wait_site, &It::after_site, &It::count, &It::bytes,
+                &It::blocking, &It::waits, &It::earlier_waits, &It::flushes, &It::mapped,
+                &It::events, &It::profiled, &It::overhead_ns, &It::host_ns, &It::call_ns,
+                &It::kernels_in_call_ns, &It::pause_ns, &It::wait_pause_ns, &It::rare_pause_ns);
+  });
+}
+
+void join_loop(Loop& total, const Loop& part) {
+  for (const LedgerClass kind : all_of<LedgerClass>())
+    total.ledger[kind] =
+        blend(total.ledger[kind], total.iterations, part.ledger[kind], part.iterations);
+  total.period_ns = total_ns(total.ledger);
+  if (total.usual_period_ns && part.usual_period_ns)
+    total.usual_period_ns =
+        blend(*total.usual_period_ns, total.iterations, *part.usual_period_ns, part.iterations);
+  if (part.slowdown && (!total.slowdown || part.slowdown->excess_ns > total.slowdown->excess_ns))
+    total.slowdown = part.slowdown;
+  add_members(total, part, &Loop::iterations, &Loop::total_ns, &Loop::period);
+  join_steps(total.commands, part.commands);
+  join_rows(total.extras, part.extras, &Extra::name,
+            [](Extra& it, const Extra& more) { it.count += more.count; });
+  join_rows(total.chores, part.chores, &ChoreStats::what,
+            [](ChoreStats& it, const ChoreStats& more) {
+              add_members(it, more, &ChoreStats::count, &ChoreStats::calls_ns, &ChoreStats::host_ns,
+                          &ChoreStats::site);
+            });
+
+  constexpr std::size_t most_parts = 48;
+  std::vector<LoopPart>& parts = total.parts;
+  parts.insert(parts.end(), part.parts.begin(), part.parts.end());
+  while (parts.size() > most_parts) {
+    std::size_t shortest = 1;
+    const auto pair_ns = [&](std::size_t i) { return parts[i - 1].total_ns + parts[i].total_ns; };
+    for (std::size_t i = 2; i < parts.size(); ++i)
+      shortest = pair_ns(i) < pair_ns(shortest) ? i : shortest;
+    add_members(parts[shortest - 1], parts[shortest], &LoopPart::iterations, &LoopPart::total_ns);
+    parts.erase(parts.begin() + static_cast<std::ptrdiff_t>(shortest));
+  }
+}
+
+/// The later part may have come upon a loop in mid-iteration, and so begin it at another step.
+auto identity_of(const Loop& loop) {
+  std::vector<std::string> steps = loop.steps;
+  std::ranges::sort(steps);
+  steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
+  return std::pair(loop.thread, steps);
+}
+
+void join_excerpts(Run& earlier, const Run& later) {
+  const bool same_loop = !earlier.loops.empty() && !later.loops.empty() &&
+                         identity_of(earlier.loops[0]) == identity_of(later.loops[0]);
+  const auto length_ns = [](const Run& run) {
+    return run.loops.empty() ? 0 : run.loops[0].total_ns;
+  };
+  if (!same_loop) {
+    if (earlier.excerpts.empty() || length_ns(later) > length_ns(earlier))
+      earlier.excerpts = later.excerpts;
+    return;
+  }
+  std::vector<Excerpt> news = later.excerpts;
+  for (Excerpt& it : news) it.iteration += earlier.loops[0].iterations;
+  const auto period_ns = [](const Excerpt& it) {
+    return it.duration_ns / static_cast<std::int64_t>(std::max<std::uint64_t>(it.iterations, 1));
+  };
+  join_rows(earlier.excerpts, news, &Excerpt::role, [&](Excerpt& kept, const Excerpt& other) {
+    if (kept.role == ExcerptRole::worst ? period_ns(other) > period_ns(kept)
+                                        : length_ns(later) > length_ns(earlier))
+      kept = other;
+  });
+}
+
+void join_trust(Trust& total, const Trust& part) {
+  if (total.verdict == TrustVerdict::unavailable) {
+    total.verdict = part.verdict;
+  } else if (part.verdict != TrustVerdict::unavailable && part.verdict != total.verdict) {
+    total.verdict = TrustVerdict::partial;
+  }
+  join_rows(total.reasons, part.reasons, &TrustReason::id,
+            [](TrustReason& it, const TrustReason& more) {
+              const std::string words = it.text.substr(0, it.text.find(" (Each time"));
+              it.count += more.count;
+              it.text = words + " (Each time that the daemon was restarted, it counted anew; " +
+                        std::to_string(it.count) + " in all.)";
+            });
+}
+
+void join_recording(Recording& total, const Recording& part) {
+  using It = Recording;
+  const Recording before = std::exchange(total, part);
+  if (!part.window_cost || before.timed_commands > part.timed_commands)
+    total.window_cost = before.window_cost;
+  add_members(total, before, &It::timed_commands, &It::own_profiled_commands,
+              &It::own_event_commands, &It::idle_profiled_commands, &It::harvest_ns);
+}
+
+}  // namespace
+
+Run join_runs(Run earlier, const Run& later, std::size_t most_steps) {
+  join_excerpts(earlier, later);
+  Run all = std::move(earlier);
+  add_members(all, later, &Run::wall_ns, &Run::ledger, &Run::ledger_error_ns, &Run::event_sum_ns,
+              &Run::queue_wait_sum_ns, &Run::lost);
+  all.cpu_ns = later.cpu_ns;
+  all.complete = later.complete && all.lost == 0;
+  all.findings.clear();
+
+  add_by_position(all.devices, later.devices, &DeviceUse::busy_ns, &DeviceUse::idle_ns);
+  add_by_position(all.queues, later.queues, &QueueStats::commands, &QueueStats::device_ns);
+  add_by_position(all.threads, later.threads, &ThreadStats::calls, &ThreadStats::commands,
+                  &ThreadStats::waits, &ThreadStats::calls_ns, &ThreadStats::waits_ns);
+  join_rows(
+      all.commands, later.commands,
+      [](const CommandStats& it) { return std::pair(it.name, it.type); }, join_command);
+  join_rows(all.calls, later.calls, &CallStats::name, [](CallStats& it, const CallStats& more) {
+    add_members(it, more, &CallStats::count, &CallStats::failed, &CallStats::total_ns,
+                &CallStats::site);
+    it.max_ns = std::max(it.max_ns, more.max_ns);
+  });
+  std::ranges::stable_sort(all.calls, std::greater{}, &CallStats::total_ns);
+  join_trust(all.trust, later.trust);
+  if (all.recording && later.recording) join_recording(*all.recording, *later.recording);
+
+  // Findings are about the loops, if there are any.
+  if (!all.working || (all.loops.empty() && !later.loops.empty())) {
+    all.working = later.working;
+  } else if (later.working && all.loops.empty() == later.loops.empty()) {
+    add_members(*all.working, *later.working, &WorkingTime::ledger, &WorkingTime::unflushed_ns,
+                &WorkingTime::polling_ns);
+    join_steps(all.working->other_commands, later.working->other_commands);
+  }
+  join_rows(all.loops, later.loops, identity_of, join_loop);
+  std::ranges::stable_sort(all.loops, std::greater{}, &Loop::total_ns);
+
+  for (const Gap& gap : later.gaps) {
+    // A gap in which the daemon stopped is one gap.
+    const auto cut = std::ranges::find(all.gaps, gap.start_ns,
+                                       [](const Gap& it) { return it.start_ns + it.duration_ns; });
+    if (cut == all.gaps.end() || cut->cause != gap.cause) {
+      all.gaps.push_back(gap);
+    } else {
+      add_members(*cut, gap, &Gap::duration_ns, &Gap::cause_ns, &Gap::site);
+      cut->before = gap.before;
+    }
+  }
+  std::ranges::stable_sort(all.gaps, std::greater{}, &Gap::duration_ns);
+  all.gaps.resize(std::min(all.gaps.size(), gaps_kept));
+
+  all.over_time.insert(all.over_time.end(), later.over_time.begin(), later.over_time.end());
+  thin(all.over_time, most_steps);
+  return all;
+}
+
+}  // namespace clgap

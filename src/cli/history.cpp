@@ -1,0 +1,56 @@
+#include "daemon/history.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "cli/outputs.hpp"
+#include "cli/state_option.hpp"
+
+namespace clgap::cli {
+namespace {
+
+int run(const Arguments& arguments) {
+  const StateFolder state = needed_state(arguments);
+  const std::optional<std::string> workload = arguments.text("--workload");
+  const std::optional<std::string> id = arguments.text("ID");
+  const Outputs outputs(arguments, id ? "recording" : "jobs", {state.history()});
+  History history(state.history(), History::Access::reader);
+  if (!id) {
+    constexpr std::uint64_t usual = 50;
+    const std::uint64_t most = arguments.parsed("--last", parse_iterations).value_or(usual);
+    Result result{.detail = JobsResult{history.list(most + 1, true, workload)}};
+    std::vector<JobStatus>& jobs = std::get<JobsResult>(result.detail).jobs;
+    if (jobs.size() > most) {
+      jobs.pop_back();
+      result.warnings.push_back("These are the newest " + std::to_string(most) +
+                                ". --last N shows more.");
+    }
+    outputs.emit(result);
+    return status_of(ExitStatus::done);
+  }
+
+  std::optional<Result> report;
+  if (*id != "last") {
+    report = history.report(arguments.parsed("ID", parse_count).value_or(0));
+  } else if (const std::vector<JobStatus> ended = history.list(1, false, workload);
+             !ended.empty()) {
+    report = history.report(ended[0].info.id);
+  }
+  if (!report)
+    throw InputError("the history has no job " + in_quotes(*id) +
+                     ". Without an ID, `clgap history` lists them.");
+  outputs.emit(*report);
+  return status_of(ExitStatus::done);
+}
+
+}  // namespace
+
+Command history_command() {
+  return {"history", "List a daemon's jobs, or give one as a report",
+          with_output_options(
+              "jobs", {{"ID", "", "The job to report on, or `last` for the newest that has ended"},
+                       state_option(),
+                       {"--workload", "NAME", "Only the jobs of this workload"},
+                       {"--last", "N", "List the newest N (default: 50)"}}),
+          run};
+}
+
+}  // namespace clgap::cli

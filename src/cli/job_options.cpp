@@ -1,0 +1,34 @@
+#include "cli/job_options.hpp"
+
+#include "base/units.hpp"
+
+namespace clgap::cli {
+
+std::vector<Option> with_job_options(std::vector<Option> options) {
+  options.insert(
+      options.end(),
+      {
+          {"--timing", "auto|all|off", "Which commands get device times (default: auto)"},
+          {"--budget", "PERCENT", "What auto may cost (default: 1%)"},
+          {"--inject", "both|layer|loader",
+           "How the recorder gets into the program (default: both)"},
+          {"--no-sites", "",
+           "Do not look at the program's stack to name the lines that call OpenCL"},
+      });
+  return options;
+}
+
+JobSettings job_settings(const Arguments& arguments) {
+  JobSettings settings;
+  settings.timing = arguments.parsed("--timing", parse_word<TimingMode>).value_or(settings.timing);
+  settings.injection =
+      arguments.parsed("--inject", parse_word<Injection>).value_or(settings.injection);
+  settings.budget_ratio =
+      arguments.parsed("--budget", parse_percent).value_or(settings.budget_ratio);
+  settings.sites = !arguments.has("--no-sites");
+  if (settings.budget_ratio <= 0)
+    throw InputError("--budget must be above 0%. To time nothing, give --timing off.");
+  return settings;
+}
+
+}  // namespace clgap::cli

@@ -1,0 +1,45 @@
+#include "collect/feed.hpp"
+
+#include <utility>
+
+namespace clgap {
+
+Feed::Feed(MappedPool pool, EventSink* copy, const AnalyserOptions& analysis, DrainOptions draining,
+           std::size_t most_backlog_bytes)
+    : copy_(copy),
+      analyser_(analysis),
+      backlog_(analyser_, most_backlog_bytes),
+      drain_(std::move(pool), *this, std::move(draining)) {}
+
+void Feed::consume(const Event& event) {
+  calls_ += std::holds_alternative<Call>(event) ? 1U : 0U;
+  if (copy_ != nullptr) copy_->consume(event);
+  backlog_.consume(event);
+}
+
+std::optional<Nanos> Feed::pump() {
+  constexpr std::size_t busy_chunks = 32;
+  constexpr Nanos busy_wait = std::chrono::milliseconds(2);
+  // The pool comes first: the analysis catches up when there is time.
+  const std::size_t unread = drain_.unread_chunks();
+  const std::size_t all = drain_.pool().identity().chunk_count;
+  backlog_.hold(unread > all / 4);
+  const bool busy = drain_.drain() >= busy_chunks;
+  if (unread <= all / 8 && backlog_.release_some()) return Nanos::zero();
+  return busy ? std::optional(busy_wait) : std::nullopt;
+}
+
+Run Feed::finish(bool complete, std::optional<int> signal, HostTime alive) {
+  drain_.finish(complete, signal, alive);
+  while (backlog_.release_some()) {
+  }
+  return analyser_.finish();
+}
+
+Bookmark Feed::bookmark() const {
+  Bookmark it = drain_.bookmark();
+  it.calls = calls_;
+  return it;
+}
+
+}  // namespace clgap

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "analysis/analyser.hpp"
+#include "collect/backlog.hpp"
+#include "collect/pool_drain.hpp"
+
+namespace clgap {
+
+/// One pool on its way into an analyser.
+class Feed final : private EventSink {
+ public:
+  /// `copy` also gets the stream, at once, unless it is null.
+  Feed(MappedPool pool, EventSink* copy, const AnalyserOptions& analysis = {},
+       DrainOptions draining = {}, std::size_t most_backlog_bytes = Backlog::usual_bytes);
+
+  /// Does what there is to do. Returns how long the next call may wait, if that is not long.
+  std::optional<Nanos> pump();
+  /// Ends the stream. `alive` is when the process was last known to live.
+  Run finish(bool complete, std::optional<int> signal, HostTime alive);
+
+  /// Where the pool has been read to. Its counts begin with this feed.
+  [[nodiscard]] Bookmark bookmark() const;
+  [[nodiscard]] bool is_behind() const { return !backlog_.empty(); }
+  PoolDrain& drain() { return drain_; }
+  Analyser& analyser() { return analyser_; }
+  /// For what the pool itself cannot say.
+  void insert(const Event& event) { consume(event); }
+
+ private:
+  void consume(const Event& event) override;
+
+  EventSink* copy_;
+  std::uint64_t calls_ = 0;
+  Analyser analyser_;
+  Backlog backlog_;
+  PoolDrain drain_;  // last: it sends an event at once
+};
+
+}  // namespace clgap

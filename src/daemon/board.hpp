@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "daemon/scheduler.hpp"
+#include "daemon/watch.hpp"
+
+namespace clgap {
+
+/// All that a daemon shows of the present. It is replaced as a whole, so a request waits for no
+/// job.
+struct Board {
+  struct Job {
+    std::string label;
+    std::shared_ptr<const JobView> view;
+  };
+
+  std::vector<Job> jobs;  // the newest first
+  std::map<std::string, Counters> workloads;
+  std::vector<CycleState> cycles;
+  std::uint64_t refused_pools = 0;
+  std::uint64_t waiting_pools = 0;
+};
+
+}  // namespace clgap

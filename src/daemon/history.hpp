@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/result.hpp"
+#include "daemon/daemon_config.hpp"
+#include "daemon/database.hpp"
+
+namespace clgap {
+
+/// What a successor needs to read on in a running job's pool.
+struct Checkpoint {
+  Run run;
+  std::string place;
+};
+
+/// Every job's latest report. Any thread may use it. docs/history.md gives the schema.
+class History {
+ public:
+  static constexpr std::int64_t schema_version = 1;
+
+  enum class Access : std::uint8_t { daemon, reader };
+  History(const std::filesystem::path& path, Access access);
+
+  struct Entry {
+    std::uint64_t id = 0;
+    bool open = true;  // its pool has not been read to the end
+    std::optional<Checkpoint> checkpoint;
+  };
+  /// The pool's entry, which is new unless a predecessor made it.
+  Entry enter(const std::string& pool);
+
+  struct Update {
+    const Result* report = nullptr;
+    const JobStatus* status = nullptr;
+    /// With the report's run, the new checkpoint. Without it, the old one stays while the job runs.
+    std::optional<std::string> place;
+    bool for_file = false;  // the job's report file is to be rewritten
+  };
+  void save(const Update& update);
+  [[nodiscard]] std::vector<std::string> open_pools();
+  /// Ends the entry of a pool that cannot be read any further.
+  void cut(const std::string& pool);
+
+  /// Newest first.
+  [[nodiscard]] std::vector<JobStatus> list(std::size_t most, bool running_too,
+                                            const std::optional<std::string>& workload = {});
+  [[nodiscard]] std::optional<Result> report(std::uint64_t id);
+
+  struct DueFile {
+    std::uint64_t id = 0;
+    std::int64_t due = 0;
+  };
+  [[nodiscard]] std::vector<DueFile> due_files();
+  /// `own_file` is its name if it lies in the state folder, and so counts towards the size.
+  void wrote_file(const DueFile& due, const std::string& own_file, std::uint64_t bytes);
+
+  /// Removes some of the ended jobs that are too old or too many. Returns each one's own file.
+  std::vector<std::string> prune(const Retention& retention);
+
+ private:
+  void write(const Update& update, const std::string& report);
+
+  std::mutex mutex_;
+  Database database_;
+};
+
+}  // namespace clgap

@@ -1,0 +1,84 @@
+#include "daemon/job_meter.hpp"
+
+#include <algorithm>
+
+#include "analysis/run_difference.hpp"
+
+namespace clgap {
+namespace {
+
+constexpr std::int64_t window_ns = 10'000'000'000;
+
+std::uint64_t gain(std::uint64_t counted, std::uint64_t total) {
+  return total - std::min(counted, total);
+}
+
+}  // namespace
+
+void Counters::add(const Counters& more) {
+  for (const LedgerClass kind : all_of<LedgerClass>())
+    ledger[kind] = saturating_add(Nanos(ledger[kind]), Nanos(more.ledger[kind])).count();
+  for (const CommandType type : all_of<CommandType>()) commands[type] += more.commands[type];
+  for (std::size_t i = 0; i < periods.size(); ++i) periods[i] += more.periods[i];
+  iterations += more.iterations;
+  periods_ns += more.periods_ns;
+  lost += more.lost;
+}
+
+Counters JobMeter::advance(const Run& run, Nanos own_code) {
+  // An estimate may fall. The class then stands still, until time has made up for that.
+  Ledger ledger = run.ledger;
+  ledger[LedgerClass::host] += own_code.count();
+  Counters more{.ledger = ledger_between(counted_.ledger, ledger),
+                .lost = gain(counted_.lost, run.lost)};
+  for (const CommandStats& it : run.commands) more.commands[it.type] += it.count;
+  for (const CommandType type : all_of<CommandType>())
+    more.commands[type] = gain(counted_.commands[type], more.commands[type]);
+  if (!run.loops.empty()) {
+    const Loop& loop = run.loops[0];
+    more.iterations = gain(counted_.iterations, loop.iterations);
+    for (std::size_t i = 0; i < more.periods.size(); ++i)
+      more.periods[i] = gain(counted_.periods[i], loop.period_counts[i]);
+    more.periods_ns = gain(counted_.periods_ns, static_cast<std::uint64_t>(loop.total_ns));
+  }
+  counted_.add(more);
+
+  const Reading now{total_ns(counted_.ledger), busy_ns(counted_.ledger),
+                    counted_.ledger[LedgerClass::unknown], counted_.iterations};
+  // Of a run that was found late, the whole would say nothing about its last seconds.
+  if (readings_.empty() && now.at_ns <= window_ns) readings_.emplace_back();
+  if (readings_.empty() || now.at_ns > readings_.back().at_ns) readings_.push_back(now);
+  while (readings_.size() > 2 && readings_[1].at_ns <= now.at_ns - window_ns) readings_.pop_front();
+  return more;
+}
+
+JobPulse JobMeter::pulse(std::int64_t now_ns) const {
+  if (readings_.size() < 2) return {};
+  const std::int64_t from_ns = std::max(now_ns - window_ns, readings_.front().at_ns);
+  double length_ns = 0;
+  double busy_ns = 0;
+  double unknown_ns = 0;
+  double iterations = 0;
+  for (std::size_t i = 1; i < readings_.size(); ++i) {
+    const Reading& before = readings_[i - 1];
+    const Reading& after = readings_[i];
+    const auto whole_ns = static_cast<double>(after.at_ns - before.at_ns);
+    const double share =
+        std::clamp(static_cast<double>(after.at_ns - from_ns) / whole_ns, 0.0, 1.0);
+    length_ns += share * whole_ns;
+    busy_ns += share * static_cast<double>(after.busy_ns - before.busy_ns);
+    unknown_ns += share * static_cast<double>(after.unknown_ns - before.unknown_ns);
+    iterations += share * static_cast<double>(after.iterations - before.iterations);
+  }
+  // While a command runs, or a call hangs, its time has no class yet.
+  const double enough_ns = static_cast<double>(now_ns - from_ns) / 2;
+  JobPulse pulse;
+  if (length_ns - unknown_ns > std::max(enough_ns, 0.0))
+    pulse.duty_cycle = busy_ns / (length_ns - unknown_ns);
+  if (counted_.iterations > 0 && now_ns > from_ns)
+    pulse.iterations_per_second =
+        1e9 * iterations / (length_ns > enough_ns ? length_ns : 2 * enough_ns);
+  return pulse;
+}
+
+}  // namespace clgap

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+
+#include "analysis/job.hpp"
+#include "collect/pool_drain.hpp"
+
+namespace clgap {
+
+/// Totals that never fall, as Prometheus needs them.
+struct Counters {
+  Ledger ledger;
+  EnumArray<CommandType, std::uint64_t> commands;
+  std::uint64_t iterations = 0;
+  PeriodCounts periods{};
+  std::uint64_t periods_ns = 0;
+  std::uint64_t lost = 0;
+
+  void add(const Counters& more);
+};
+
+/// Turns a job's growing run into counters, and into rates over the last ten seconds.
+class JobMeter {
+ public:
+  /// Returns what the counters gained. `own_code` is time after the run's end that is surely the
+  /// host's.
+  Counters advance(const Run& run, Nanos own_code);
+  /// `now_ns` is the present, in the run's time.
+  [[nodiscard]] JobPulse pulse(std::int64_t now_ns) const;
+
+ private:
+  struct Reading {
+    std::int64_t at_ns = 0;
+    std::int64_t busy_ns = 0;
+    std::int64_t unknown_ns = 0;
+    std::uint64_t iterations = 0;
+  };
+
+  Counters counted_;
+  std::deque<Reading> readings_;
+};
+
+}  // namespace clgap

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "daemon/board.hpp"
+
+namespace clgap {
+
+/// In Prometheus' text format, version 0.0.4. docs/metrics.md explains each.
+std::string print_metrics(const Board& board);
+
+}  // namespace clgap

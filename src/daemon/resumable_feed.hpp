@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "collect/feed.hpp"
+
+namespace clgap {
+
+/// A feed that can be taken up by another process, with every command counted once.
+///
+/// The analyser is always somewhat behind the pool. So a checkpoint is a report, and a bookmark
+/// from before anything that the report leaves open. Chunks behind that bookmark stay in the pool.
+/// A successor reads them again, and passes over the time, the calls and the commands that the
+/// report has.
+class ResumableFeed {
+ public:
+  /// `place` is what `place_for` gave a predecessor, or empty. Throws MalformedBlock.
+  ResumableFeed(MappedPool pool, std::string_view place, AnalyserOptions analysis,
+                DrainOptions draining);
+
+  std::optional<Nanos> pump();
+  /// Whether so many chunks are kept that the job could run out.
+  [[nodiscard]] bool needs_checkpoint();
+  /// The place that goes with the analyser's present report. `lost` is what that report has.
+  std::string place_for(std::uint64_t lost);
+  /// Call once that place has been stored, or could not be.
+  void free_chunks();
+
+  Feed& operator*() { return feed_; }
+  Feed* operator->() { return &feed_; }
+
+ private:
+  struct Place {
+    Bookmark bookmark;
+    Nanos closed{};
+    Counted counted;
+    std::uint64_t pool_lost = 0;  // of the records that the pool itself counts as lost
+    std::string definitions;
+
+    /// It moves on past chunks that were freed although no report had them.
+    static Place parse(std::string_view bytes, const wire::Header& header);
+    [[nodiscard]] AnalyserOptions resume(AnalyserOptions options) const;
+    [[nodiscard]] DrainOptions resume(DrainOptions options) const;
+  };
+
+  void add_bookmark();
+
+  Place start_;
+  Feed feed_;
+  std::deque<Bookmark>
+      bookmarks_;  // from the last one that was stored on; counted over the job's life
+  std::size_t kept_at_bookmark_ = 0;
+  std::size_t kept_after_freeing_ = 0;
+  HostTime next_bookmark_;
+  std::uint64_t other_lost_ = 0;
+};
+
+}  // namespace clgap

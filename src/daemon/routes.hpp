@@ -1,0 +1,43 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "daemon/board.hpp"
+#include "daemon/history.hpp"
+#include "daemon/http_server.hpp"
+
+namespace clgap {
+
+/// What a daemon answers. Any thread may use it. docs/daemon.md lists the routes.
+class Routes {
+ public:
+  /// Without a token, it answers only requests that were addressed to this machine.
+  Routes(History& history, std::optional<std::string> token)
+      : history_(&history), token_(std::move(token)) {}
+
+  void show(Board board);
+  /// Says that the collector is still going round.
+  void beat() { last_beat_ = host_now(); }
+
+  HttpResponse answer(const HttpRequest& request);
+
+ private:
+  [[nodiscard]] std::shared_ptr<const Board> board();
+  [[nodiscard]] std::optional<HttpResponse> refusal(const HttpRequest& request) const;
+  [[nodiscard]] Result jobs(std::size_t most_ended);
+  [[nodiscard]] std::optional<Result> report(std::string_view id);
+
+  History* history_;
+  std::optional<std::string> token_;
+  std::mutex board_mutex_;
+  std::shared_ptr<const Board> board_ = std::make_shared<Board>();
+  std::mutex page_mutex_;
+  std::atomic<HostTime> last_beat_ = host_now();
+};
+
+}  // namespace clgap

@@ -1,0 +1,129 @@
+#include "daemon/state_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+
+#include <algorithm>
+#include <array>
+#include <thread>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace clgap {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Anyone may add a pool. Nobody else may list the pools, or remove or rename another's.
+constexpr mode_t spool_mode = S_ISVTX | 0733;
+
+[[noreturn]] void refuse(const fs::path& path, std::string_view cause) {
+  throw InputError(
+      fmt::format("cannot use {}: {}. Choose another --state.", in_quotes(path.string()), cause));
+}
+
+}  // namespace
+
+StateFolder::StateFolder(const fs::path& path) {
+  std::error_code error;
+  if (path.empty()) refuse(path, "the name is empty");
+  path_ = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) refuse(path, error.message());
+}
+
+void StateFolder::prepare() const {
+  std::error_code error;
+  fs::create_directories(path_, error);
+  if (error) refuse(path_, error.message());
+  if (mkdir(spool().c_str(), 0700) == 0) {
+    chmod(spool().c_str(), spool_mode);
+  } else if (errno != EEXIST) {
+    refuse(spool(), errno_text());
+  }
+  struct statfs disk{};
+  if (statfs(spool().c_str(), &disk) != 0) refuse(spool(), errno_text());
+  if (const auto name = network_file_system(static_cast<std::uint32_t>(disk.f_type))) {
+    spdlog::warn(
+        "{} is on a network file system ({}), where pools slow their jobs and locks may fail. Put "
+        "the state on a local disk; the daemon's --reports may go to a shared one.",
+        in_quotes(path_.string()), *name);
+  }
+}
+
+Descriptor StateFolder::take() const {
+  prepare();
+  struct stat status{};
+  if (stat(path_.c_str(), &status) == 0 &&
+      ((status.st_uid != geteuid() && status.st_uid != 0) || (status.st_mode & S_IWOTH) != 0))
+    spdlog::warn(
+        "another user can write to {}, and so could replace the daemon's files. Only its spool "
+        "needs to be shared.",
+        in_quotes(path_.string()));
+  if (lstat(spool().c_str(), &status) != 0 || !S_ISDIR(status.st_mode))
+    refuse(spool(), "it is a link, or no folder");
+  if ((status.st_mode & ALLPERMS) != spool_mode && chmod(spool().c_str(), spool_mode) != 0)
+    refuse(spool(), "its mode must be 1733, and cannot be set: " + errno_text());
+
+  Descriptor lock(open((path_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
+  if (!lock) refuse(path_, errno_text());
+  // One that was just killed may take a moment to go.
+  constexpr int tries = 50;
+  for (int tried = 1; flock(lock.get(), LOCK_EX | LOCK_NB) != 0; ++tried) {
+    if (errno != EWOULDBLOCK) refuse(path_, errno_text());
+    if (tried == tries)
+      throw InputError(fmt::format(
+          "another daemon is already running on {}. Stop it, or choose another --state.",
+          in_quotes(path_.string())));
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return lock;
+}
+
+std::string StateFolder::own_token() const {
+  if (!start_of_file(token()).empty())
+    return checked_token(read_file(token(), 4096), in_quotes(token().string()));
+  std::array<std::uint64_t, 3> random{};
+  const Descriptor file(open(token().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
+  if (!file || getentropy(random.data(), sizeof random) != 0) refuse(token(), errno_text());
+  std::string text = fmt::format("{:016x}{:016x}{:016x}", random[0], random[1], random[2]);
+  if (!write_all(file.get(), text + "\n")) refuse(token(), errno_text());
+  return text;
+}
+
+std::string checked_token(std::string_view text, const std::string& source) {
+  constexpr std::size_t shortest = 16;
+  text = trimmed(text);
+  if (text.size() < shortest ||
+      std::ranges::any_of(text, [](char it) { return it <= ' ' || it > '~'; }))
+    throw InputError(fmt::format(
+        "the token in {} must be one word of at least {} ASCII characters.", source, shortest));
+  return std::string(text);
+}
+
+std::optional<std::string_view> network_file_system(std::uint32_t type) {
+  switch (type) {
+    case 0x6969: return "NFS";
+    case 0x0BD00BD0: return "Lustre";
+    case 0x47504653: return "GPFS";
+    case 0x19830326: return "BeeGFS";
+    case 0x00C36400: return "Ceph";
+    case 0xAAD7AAEA: return "PanFS";
+    case 0x5346414F:
+    case 0x6B414653: return "AFS";
+    case 0x517B:
+    case 0xFE534D42:
+    case 0xFF534D42: return "SMB";
+    case 0x01021997: return "9P";
+    case 0x65735546: return "FUSE, which usually is";
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace clgap

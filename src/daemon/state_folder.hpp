@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/descriptor.hpp"
+
+namespace clgap {
+
+/// Names the state folder for the commands of a shell that reports to its daemon.
+inline constexpr const char* state_variable = "CLGAP_STATE";
+inline constexpr const char* token_variable = "CLGAP_TOKEN";
+
+/// Where a daemon and its jobs meet.
+class StateFolder {
+ public:
+  explicit StateFolder(const std::filesystem::path& path);
+
+  /// Makes it and its spool unless they are there, and warns if it is on a network file system.
+  void prepare() const;
+  /// Prepares it for a daemon, which has it for as long as it keeps the descriptor.
+  [[nodiscard]] Descriptor take() const;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::filesystem::path spool() const { return path_ / "spool"; }
+  [[nodiscard]] std::filesystem::path history() const { return path_ / "history.db"; }
+  [[nodiscard]] std::filesystem::path reports() const { return path_ / "reports"; }
+  /// These two hold a line each, for clients.
+  [[nodiscard]] std::filesystem::path address() const { return path_ / "address"; }
+  [[nodiscard]] std::filesystem::path token() const { return path_ / "token"; }
+  [[nodiscard]] std::filesystem::path recorder_link() const { return path_ / "lib"; }
+
+  /// Makes one at random the first time, which only the daemon's user can read.
+  [[nodiscard]] std::string own_token() const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// A token from a file or a variable. Throws an InputError if it is too short to be one.
+std::string checked_token(std::string_view text, const std::string& source);
+
+/// The name of the network file system with this `f_type`, if it is one.
+std::optional<std::string_view> network_file_system(std::uint32_t type);
+
+}  // namespace clgap

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "daemon/history.hpp"
+#include "daemon/job_meter.hpp"
+#include "daemon/resumable_feed.hpp"
+
+namespace clgap {
+
+/// A running job as it was last looked at. It is never changed, so any thread may read it.
+struct JobView {
+  JobStatus status;
+  Result report;
+};
+
+/// One process that a daemon watches.
+class Watch {
+ public:
+  struct Setup {
+    std::string host;
+    std::int64_t started_unix_ns = 0;
+    StackNamer namer;
+    bool lean = false;  // one of many, which must take less memory
+  };
+  Watch(MappedPool pool, History::Entry entry, const Setup& setup);
+
+  /// Reads the pool. Returns how long the next call may wait, if that is not long.
+  std::optional<Nanos> pump() { return feed_.pump(); }
+  [[nodiscard]] bool needs_checkpoint() { return feed_.needs_checkpoint(); }
+  /// Whether the process has ended, and `finish` would not have to wait.
+  [[nodiscard]] bool is_over();
+
+  /// Renews the view, and returns what the job's counters gained.
+  Counters look();
+  /// Stores the view that `look` has just made, and frees what a successor would not need.
+  void checkpoint(History& history, bool for_file);
+  /// Makes the last view. A job that is still running keeps its checkpoint.
+  Counters finish(JobState state);
+  void save(History& history) const;
+
+  [[nodiscard]] const JobInfo& info() const { return info_; }
+  /// Null before the first look.
+  [[nodiscard]] const std::shared_ptr<const JobView>& view() const { return view_; }
+  [[nodiscard]] bool is_broken() { return feed_->drain().pool().is_broken(); }
+
+ private:
+  [[nodiscard]] bool has_news();
+  void make_view(JobState state);
+  Counters measure(bool running);
+
+  JobInfo info_;
+  std::string host_;
+  std::optional<Run> earlier_;  // what predecessors made of it
+  ResumableFeed feed_;
+  Run run_;
+  JobMeter meter_;
+  bool measured_ = false;
+  bool was_naming_ = false;
+  std::optional<Reach> reach_;  // of `run_`
+  HostTime alive_;
+  std::shared_ptr<const JobView> view_;
+};
+
+}  // namespace clgap
