@@ -155,7 +155,8 @@ bool CommandTracker::take_ended(HostTime progress, bool all, std::vector<Tracked
                    (ended_ > 0 && progress - commands_.front().entry >= batch_time);
   batch.clear();
   if (!due) return false;
-  batch.swap(late_);
+  batch.assign(std::make_move_iterator(late_.begin()), std::make_move_iterator(late_.end()));
+  late_.clear();
   while (ended_ > 0) batch.push_back(pop_oldest());
   return !batch.empty();
 }

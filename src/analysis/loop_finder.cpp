@@ -140,6 +140,8 @@ void LoopFinder::take_others(Thread& thread, std::size_t begin, std::size_t end)
   take_others(thread, done, std::max(done, keep_from));
   drop(std::max(done, keep_from));
   if (last) give_up_flight(thread);
+  // A daemon follows many threads, most of which never need a search again.
+  if (thread.following) thread.steps.shrink_to_fit();
 }
 
 std::int64_t LoopFinder::earliest_open_ns(std::int64_t now_ns) const {

@@ -1,6 +1,7 @@
 #include "collect/record_translator.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "base/text.hpp"
@@ -126,7 +127,7 @@ const RecordTranslator::KnownCommand* RecordTranslator::find(wire::Serial serial
 
 void RecordTranslator::remember(const KnownCommand& command) {
   const std::size_t slot = command.serial & recent_mask_;
-  if (slot >= recent_.size()) recent_.resize(slot + 1);
+  if (slot >= recent_.size()) recent_.resize(std::bit_ceil(slot + 1));
   if (recent_[slot].awaits_stamps && old_.size() < most_old)
     old_[recent_[slot].serial] = recent_[slot];
   recent_[slot] = command;

@@ -8,8 +8,8 @@
 namespace clgap {
 namespace {
 
-/// As much as can be analysed in the time that a daemon has to stop.
-constexpr std::size_t most_backlog_bytes = 16U << 20U;
+/// About a full pool, and what can be analysed in a fraction of the time that a daemon has to stop.
+constexpr std::size_t most_backlog_bytes = 8U << 20U;
 
 std::uint64_t beyond(std::uint64_t total, std::uint64_t part) {
   return total - std::min(total, part);

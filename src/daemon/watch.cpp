@@ -68,7 +68,7 @@ Watch::Watch(MappedPool pool, History::Entry entry, const Setup& setup)
       host_(setup.host),
       earlier_(entry.checkpoint ? std::optional(std::move(entry.checkpoint->run)) : std::nullopt),
       feed_(std::move(pool), entry.checkpoint ? entry.checkpoint->place : "", analysis_for(setup),
-            {.namer = setup.namer, .most_recent_commands = setup.lean ? 1U << 13U : 1U << 16U}) {}
+            {.namer = setup.namer, .most_recent_commands = setup.lean ? 1U << 13U : 1U << 15U}) {}
 
 bool Watch::is_over() {
   const PoolDrain& drain = feed_->drain();

@@ -227,9 +227,7 @@ class Daemon(WatchingCase):
 
     def test_env_can_be_repeated_and_leaves_clgaps_own_measurements_alone(self):
         script = 'eval "$("$0" env --state state)"; env; echo; eval $("$0" env); env; "$0" floor --seconds 0.1 >&2'
-        first, second = self.execute(
-            ["sh", "-c", script, CLGAP], POCL
-        ).stdout.split("\n\n")
+        first, second = self.execute(["sh", "-c", script, CLGAP], POCL).stdout.split("\n\n")
         self.assertEqual(sorted(first.splitlines()), sorted(second.splitlines()))
         self.assertEqual(list((self.folder / "state/spool").iterdir()), [])
 
