@@ -144,7 +144,8 @@ def crowd(bench: Bench) -> None:
         bench.judge("peak memory", f"{memory:.0f} MiB (target: 200)", memory <= 200)
         bench.judge(
             "/metrics",
-            f"median {statistics.median(answers) * 1e3:.1f} ms, longest {max(answers) * 1e3:.1f} ms (target: 50)",
+            f"median {statistics.median(answers) * 1e3:.1f} ms, "
+            f"longest {max(answers) * 1e3:.1f} ms (target: 50)",
             max(answers) <= 0.05,
         )
         stopping = daemon.stop()
@@ -162,7 +163,7 @@ def crowd(bench: Bench) -> None:
 
 
 def kills(bench: Bench) -> None:
-    """Three jobs side by side: with no recorder, with a steady daemon, and with one that is killed."""
+    """Three jobs side by side: bare, with a steady daemon, and with one that is killed."""
     with running(bench) as steady, running(bench) as victim:
         jobs = [steady.paced(500, watched=False), steady.paced(500), victim.paced(500)]
         for _ in range(50):
@@ -185,7 +186,8 @@ def kills(bench: Bench) -> None:
         )
         bench.judge(
             "an iteration's work",
-            f"{shaken_ns:,.0f} ns, against {calm_ns:,.0f} with a steady daemon and {bare_ns:,.0f} bare",
+            f"{shaken_ns:,.0f} ns, against {calm_ns:,.0f} with a steady daemon "
+            f"and {bare_ns:,.0f} bare",
             shaken_ns <= 1.1 * calm_ns,
         )
 
@@ -210,7 +212,8 @@ def churn(bench: Bench) -> None:
         (memory, files, pools), last = readings[1], readings[-1]
         bench.judge(
             "after 2,000 and 10,000 jobs",
-            f"{memory:.1f} and {last[0]:.1f} MiB, {files} and {last[1]} descriptors, {pools} and {last[2]} pools",
+            f"{memory:.1f} and {last[0]:.1f} MiB, {files} and {last[1]} descriptors, "
+            f"{pools} and {last[2]} pools",
             last[0] <= 1.1 * memory and last[1:] == (files, 0) and daemon.jobs()[0]["id"] == 10_000,
         )
 

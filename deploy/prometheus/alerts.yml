@@ -40,3 +40,10 @@ groups:
           severity: warning
         annotations:
           summary: "The daemon on {{ $labels.instance }} does not answer."
+
+      - alert: ClgapCannotSave
+        expr: increase(clgap_write_failures_total[10m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "The daemon on {{ $labels.instance }} cannot write its history or its reports."

@@ -3,6 +3,7 @@
 #SBATCH --nodes=2
 #SBATCH --gpus-per-node=1
 #SBATCH --time=05:00:00
+#SBATCH --signal=B:TERM@30
 #
 # sbatch job.sbatch PROGRAM ARGS...
 #
@@ -21,14 +22,16 @@ on_each_node=(srun --overlap --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB
 "${on_each_node[@]}" clgap daemon --state "$state" --listen 127.0.0.1:0 --reports "$reports" &
 daemons=$!
 
-status=0
-(
-  eval "$(clgap env --state "$state" --name "$SLURM_JOB_NAME")"
-  srun --overlap "$@"
-) || status=$?
-
 # A daemon saves all that it has on SIGTERM. Signalling srun itself would kill them outright.
-"${on_each_node[@]}" pkill --uid "$UID" --full "^[^ ]*clgap daemon --state $state " || true
-wait "$daemons" || true
-"${on_each_node[@]}" rm -rf "$state"
-exit "$status"
+stop_daemons() {
+  "${on_each_node[@]}" pkill --uid "$UID" --full "^[^ ]*clgap daemon --state $state " || true
+  wait "$daemons" || true
+  "${on_each_node[@]}" rm -rf "$state"
+}
+trap stop_daemons EXIT
+trap 'exit 143' TERM
+
+exports=$(clgap env --state "$state" --name "$SLURM_JOB_NAME")
+# In the background, so that the signal before the time limit is not kept waiting.
+(eval "$exports" && exec srun --overlap "$@") &
+wait $!

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace clgap {
 namespace {
@@ -84,8 +85,8 @@ void rank_sweep(SweepResult& sweep) {
   for (const SweepEntry& entry : sweep.implementations) {
     std::vector<std::string>& ladder = ladders[entry.runs_on];
     // A rung that gave no result is stepped over.
-    for (auto below = ladder.rbegin(); below != ladder.rend(); ++below) {
-      const std::optional<RungGain> gain = gain_of(sweep, *below, entry.name);
+    for (const std::string& below : std::views::reverse(ladder)) {
+      const std::optional<RungGain> gain = gain_of(sweep, below, entry.name);
       if (!gain) continue;
       sweep.gains.push_back(*gain);
       break;

@@ -12,6 +12,7 @@
 #include "analysis/ledger_keeper.hpp"
 #include "analysis/observer.hpp"
 #include "analysis/recent_past.hpp"
+#include "analysis/run_difference.hpp"
 #include "analysis/step_log.hpp"
 #include "analysis/stretch_log.hpp"
 #include "analysis/trust_log.hpp"
@@ -361,6 +362,11 @@ Run Analyser::State::report(LoopFinder& loops) const {
   WorkingTime& working = loops.report({&sites, &commands_, ledger_of}, run);
   working.polling_ns = options_.from || options_.to ? 0 : marker_.polling().count();
   working.python = marker_.saw_python();
+  working.before = working.before.value_or(Ledger{});
+  Ledger until_its_end = working.ledger;
+  for (const LedgerClass kind : all_of<LedgerClass>())
+    until_its_end[kind] += (*working.before)[kind];
+  working.after = ledger_between(until_its_end, run.ledger);
   working.start_ns += skipped_ns();
   for (Loop& loop : run.loops) loop.start_ns += skipped_ns();
   for (Excerpt& excerpt : run.excerpts) shift(excerpt, skipped_ns());

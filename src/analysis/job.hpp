@@ -32,12 +32,16 @@ struct OpenCall {
   std::int64_t duration_ns = 0;
 };
 
+/// A job is always a little ahead of its figures. More than this is worth saying.
+inline constexpr std::int64_t notable_lag_ns = 3'000'000'000;
+
 /// What only a running job has.
 struct JobPulse {
   std::optional<double> iterations_per_second;
   std::optional<double> duty_cycle;
   std::uint64_t memory_used_bytes = 0;
-  std::int64_t silent_ns = 0;  // since a call last returned
+  std::int64_t pending_ns = 0;  // of its life so far, what has no class yet
+  std::int64_t silent_ns = 0;   // since a call last returned
   std::optional<OpenCall> call;
 };
 

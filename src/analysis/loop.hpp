@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "analysis/ledger.hpp"
@@ -130,11 +132,22 @@ struct Loop {
   }
 };
 
+/// What stays the same of a loop from one report to the next, whichever step it is seen to begin
+/// at.
+inline auto identity_of(const Loop& loop) {
+  std::vector<std::string> steps = loop.steps;
+  std::ranges::sort(steps);
+  steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
+  return std::pair(loop.thread, steps);
+}
+
 /// The part of a run that findings are about: from the first loop's steady state to the last loop's
 /// end, or without loops from the first command to the last.
 struct WorkingTime {
   std::int64_t start_ns = 0;
   Ledger ledger;
+  std::optional<Ledger> before;  // the rest of the run
+  std::optional<Ledger> after;
   std::int64_t unflushed_ns = 0;  // dispatch that lasted until a wait began
   std::int64_t polling_ns = 0;
   bool python = false;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/run_difference.hpp"
+
 namespace clgap {
 namespace {
 
@@ -193,6 +195,7 @@ WorkingTime& LoopFinder::report(const Legend& legend, Run& run) {
   between.add(begin, end);
   working.start_ns = begin.elapsed_ns;
   working.ledger = legend.ledger_of(between);
+  working.before = ledger_between({}, legend.ledger_of(begin));
   working.unflushed_ns = round_ns(between.unflushed_share() *
                                   static_cast<double>(working.ledger[LedgerClass::dispatch]));
   working.other_commands = others_.steps(legend);

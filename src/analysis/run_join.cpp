@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -148,12 +149,80 @@ void join_loop(Loop& total, const Loop& part) {
   }
 }
 
-/// The later part may have come upon a loop in mid-iteration, and so begin it at another step.
-auto identity_of(const Loop& loop) {
-  std::vector<std::string> steps = loop.steps;
-  std::ranges::sort(steps);
-  steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
-  return std::pair(loop.thread, steps);
+/// A run's only loop, once the time between the two parts' loops has joined its working time. A
+/// loop's own figures leave that out, with its first batch and any that was cut.
+void close_seam(Run& run, std::uint64_t warm_up) {
+  Loop& loop = run.loops[0];
+  if (!loop.varies) {
+    std::map<std::string, std::uint64_t> launches;
+    for (const CommandStats& it : run.commands) launches[it.name] += it.count;
+    std::uint64_t passes = UINT64_MAX;
+    for (const std::string& name : loop.steps)
+      passes = std::min(passes, launches[name] / static_cast<std::uint64_t>(
+                                                     std::ranges::count(loop.steps, name)));
+    // A part may have been too short to show the loop. Many more would be commands outside it.
+    if (passes - std::min(passes, loop.iterations) <=
+        std::max<std::uint64_t>(3, loop.iterations / 2))
+      loop.iterations = std::max(loop.iterations, passes);
+  }
+  const std::int64_t steady_ns = total_ns(run.working->ledger);
+  LoopPart seam{loop.iterations - warm_up, steady_ns};
+  for (const LoopPart& it : loop.parts) {
+    seam.iterations -= std::min(seam.iterations, it.iterations);
+    seam.total_ns -= std::min(seam.total_ns, it.total_ns);
+  }
+  if (loop.period && seam.iterations > 0)
+    loop.period->max_ns =
+        std::max(loop.period->max_ns, seam.total_ns / static_cast<std::int64_t>(seam.iterations));
+  if (!loop.parts.empty())
+    add_members(loop.parts.back(), seam, &LoopPart::iterations, &LoopPart::total_ns);
+  loop.total_ns = run.working->start_ns + steady_ns - loop.start_ns;
+  loop.period_ns =
+      round_ns(static_cast<double>(steady_ns) /
+               static_cast<double>(std::max<std::uint64_t>(loop.iterations - warm_up, 1)));
+  loop.ledger = scaled(run.working->ledger, loop.period_ns);
+
+  // The steps' counts leave out each part's first pass, so their share of the host's time does too.
+  double host_ns = 0;
+  double launches = 0;
+  for (const StepStats& it : loop.commands) {
+    host_ns += static_cast<double>(it.host_ns);
+    launches += static_cast<double>(it.count);
+  }
+  if (host_ns <= 0 || loop.steps.empty()) return;
+  const double passes = loop.varies ? static_cast<double>(loop.iterations - 1)
+                                    : std::min(launches / static_cast<double>(loop.steps.size()),
+                                               static_cast<double>(loop.iterations - 1));
+  for (StepStats& it : loop.commands)
+    it.host_ns = round_ns(static_cast<double>(it.host_ns) * passes *
+                          static_cast<double>(loop.ledger[LedgerClass::host]) / host_ns);
+}
+
+/// Findings are about the time from the first loop to the last, or else from the first command to
+/// the last.
+void join_working_time(Run& all, const Run& later) {
+  if (!all.working || !later.working) return;
+  WorkingTime& working = *all.working;
+  const WorkingTime& next = *later.working;
+  const auto rank = [](const Run& run) {
+    return run.loops.empty() ? std::min<std::uint64_t>(command_count(run), 1) : 2;
+  };
+  Ledger between = working.after.value_or(Ledger{});
+  if (rank(later) < rank(all) || rank(later) == 0) {
+    add(between, later.ledger);
+    working.after = between;
+  } else if (rank(later) > rank(all)) {
+    working = next;
+    working.before = all.ledger;
+    add(*working.before, next.before.value_or(Ledger{}));
+  } else {
+    add(between, next.before.value_or(Ledger{}));
+    add(working.ledger, between);
+    add_members(working, next, &WorkingTime::ledger, &WorkingTime::unflushed_ns,
+                &WorkingTime::polling_ns);
+    working.after = next.after;
+    join_steps(working.other_commands, next.other_commands);
+  }
 }
 
 void join_excerpts(Run& earlier, const Run& later) {
@@ -207,6 +276,7 @@ void join_recording(Recording& total, const Recording& part) {
 
 Run join_runs(Run earlier, const Run& later, std::size_t most_steps) {
   join_excerpts(earlier, later);
+  join_working_time(earlier, later);
   Run all = std::move(earlier);
   add_members(all, later, &Run::wall_ns, &Run::ledger, &Run::ledger_error_ns, &Run::event_sum_ns,
               &Run::queue_wait_sum_ns, &Run::lost);
@@ -230,15 +300,13 @@ Run join_runs(Run earlier, const Run& later, std::size_t most_steps) {
   join_trust(all.trust, later.trust);
   if (all.recording && later.recording) join_recording(*all.recording, *later.recording);
 
-  // Findings are about the loops, if there are any.
-  if (!all.working || (all.loops.empty() && !later.loops.empty())) {
-    all.working = later.working;
-  } else if (later.working && all.loops.empty() == later.loops.empty()) {
-    add_members(*all.working, *later.working, &WorkingTime::ledger, &WorkingTime::unflushed_ns,
-                &WorkingTime::polling_ns);
-    join_steps(all.working->other_commands, later.working->other_commands);
-  }
+  const bool goes_on = all.working && all.loops.size() == 1 && later.loops.size() == 1 &&
+                       identity_of(all.loops[0]) == identity_of(later.loops[0]);
+  std::uint64_t warm_up = goes_on ? all.loops[0].iterations : 0;
+  for (std::size_t i = 0; goes_on && i < all.loops[0].parts.size(); ++i)
+    warm_up -= std::min(warm_up, all.loops[0].parts[i].iterations);
   join_rows(all.loops, later.loops, identity_of, join_loop);
+  if (goes_on) close_seam(all, warm_up);
   std::ranges::stable_sort(all.loops, std::greater{}, &Loop::total_ns);
 
   for (const Gap& gap : later.gaps) {

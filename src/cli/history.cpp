@@ -1,8 +1,10 @@
-#include "daemon/history.hpp"
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "cli/outputs.hpp"
 #include "cli/state_option.hpp"
+#include "daemon/history.hpp"
 
 namespace clgap::cli {
 namespace {
@@ -23,6 +25,11 @@ int run(const Arguments& arguments) {
       result.warnings.push_back("These are the newest " + std::to_string(most) +
                                 ". --last N shows more.");
     }
+    if (std::ranges::any_of(jobs,
+                            [](const JobStatus& it) { return it.info.state == JobState::running; }))
+      result.warnings.emplace_back(
+          "Running jobs are as a daemon last saved them, and may have ended since. `clgap top` "
+          "shows the present.");
     outputs.emit(result);
     return status_of(ExitStatus::done);
   }

@@ -27,7 +27,8 @@ Result jobs_now(const Arguments& arguments) {
   }
   std::optional<std::string> token;
   if (state && !start_of_file(state->token()).empty()) token = state->own_token();
-  if (const char* given = std::getenv(token_variable)) token = checked_token(given, token_variable);
+  if (const char* given = std::getenv(token_variable); given != nullptr && *given != 0)
+    token = checked_token(given, token_variable);
   return read_json(
       ask_daemon(address.value_or(parse_address(usual_address)), "/api/v1/jobs?limit=5", token));
 }

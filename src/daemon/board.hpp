@@ -24,6 +24,7 @@ struct Board {
   std::vector<CycleState> cycles;
   std::uint64_t refused_pools = 0;
   std::uint64_t waiting_pools = 0;
+  std::uint64_t write_failures = 0;
 };
 
 }  // namespace clgap

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <atomic>
+#include <cstdint>
 #include <exception>
 #include <string_view>
 
@@ -30,12 +32,17 @@ class Complaint {
       action();
       return true;
     } catch (const std::exception& error) {
+      ++failures_;
       say(error.what());
       return false;
     }
   }
 
+  /// Of attempts. Any thread may ask.
+  [[nodiscard]] std::uint64_t failures() const { return failures_; }
+
  private:
+  std::atomic<std::uint64_t> failures_ = 0;
   HostTime since_ = host_now();
   int count_ = 0;
 };

@@ -52,7 +52,8 @@ std::optional<std::string> token_for(const StateFolder& state, const DaemonConfi
   if (config.token_file)
     return checked_token(read_file(*config.token_file, 4096),
                          in_quotes(config.token_file->string()));
-  if (const char* token = std::getenv(token_variable)) return checked_token(token, token_variable);
+  if (const char* token = std::getenv(token_variable); token != nullptr && *token != 0)
+    return checked_token(token, token_variable);
   if (config.listen.is_loopback()) return std::nullopt;
   spdlog::info("beyond loopback, all but /metrics and /healthz needs the token in {}",
                in_quotes(state.token().string()));
@@ -75,7 +76,9 @@ void run_daemon(const StateFolder& state, const DaemonConfig& config) {
   Routes routes(history, token_for(state, config));
   HttpServer server(config.listen,
                     [&routes](const HttpRequest& request) { return routes.answer(request); });
-  OutputFile::replacing(state.address()).write(server.address().text() + "\n");
+  // Only `top` needs it, and on a full disk the daemon is what frees the pools.
+  Complaint().attempt(
+      [&] { OutputFile::replacing(state.address()).write(server.address().text() + "\n"); });
   spdlog::info("listening on http://{}; jobs report here after: eval \"$(clgap env --state {})\"",
                server.address().text(), shell_word(state.path().string()));
 

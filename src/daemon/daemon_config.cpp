@@ -49,7 +49,11 @@ DaemonConfig read_daemon_config(const ConfigValue& root) {
   DaemonConfig config;
   if (const auto listen = root.find("listen")) config.listen = listen->parsed(parse_address);
   if (const auto file = root.find("token_file")) config.token_file = file->existing_file();
-  if (const auto reports = root.find("reports")) config.reports = reports->path();
+  if (const auto reports = root.find("reports")) {
+    if (reports->text().empty() || reports->text().starts_with('~'))
+      reports->refuse("give a folder's full path, or one relative to the config.");
+    config.reports = reports->path();
+  }
   if (const auto host = root.find("host")) config.host = host->name();
   if (const auto every = root.find("report_every")) config.report_every = at_least(*every, 1s);
   if (const auto most = root.find("most_jobs")) config.most_jobs = most->count(1, 4096);

@@ -45,7 +45,7 @@ std::string unpacked(std::string_view bytes) {
 }
 
 /// Made here, so that no other user can open it and hold its locks.
-const fs::path& made_private(const fs::path& path, History::Access access) {
+fs::path made_private(const fs::path& path, History::Access access) {
   const Descriptor file(open(
       path.c_str(),
       O_RDWR | O_CLOEXEC | O_NOFOLLOW | (access == History::Access::daemon ? O_CREAT : 0), 0600));

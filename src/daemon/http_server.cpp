@@ -102,8 +102,9 @@ HttpServer::HttpServer(const Address& address, Handler handler)
       nullptr, Callbacks::on_request, this, MHD_OPTION_LISTEN_SOCKET,
       fcntl(listener.get(), F_DUPFD_CLOEXEC, 3), MHD_OPTION_CONNECTION_LIMIT, most_connections,
       MHD_OPTION_PER_IP_CONNECTION_LIMIT, most_connections / 2, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-      most_request_bytes, MHD_OPTION_NOTIFY_CONNECTION, Callbacks::on_connection, this,
-      MHD_OPTION_END);
+      most_request_bytes, MHD_OPTION_CONNECTION_TIMEOUT,
+      static_cast<unsigned>(longest_connection.count()), MHD_OPTION_NOTIFY_CONNECTION,
+      Callbacks::on_connection, this, MHD_OPTION_END);
   if (started == nullptr) throw InputError("cannot start the HTTP server: " + errno_text() + ".");
   server_.reset(started, MHD_stop_daemon);
 }

@@ -25,6 +25,20 @@ void Counters::add(const Counters& more) {
   lost += more.lost;
 }
 
+void JobMeter::count_iterations(const Loop& loop, Counters& more) {
+  constexpr std::size_t most_loops = 256;
+  auto key = identity_of(loop);
+  if (loops_.size() == most_loops && !loops_.contains(key)) return;
+  Counters& counted = loops_[std::move(key)];
+  Counters news{.iterations = gain(counted.iterations, loop.iterations),
+                .periods_ns = gain(counted.periods_ns, static_cast<std::uint64_t>(loop.total_ns))};
+  for (std::size_t i = 0; i < news.periods.size(); ++i)
+    news.periods[i] = gain(counted.periods[i], loop.period_counts[i]);
+  if (news.iterations > 0) period_ns_ = loop.period_ns;
+  counted.add(news);
+  more.add(news);
+}
+
 Counters JobMeter::advance(const Run& run, Nanos own_code) {
   // An estimate may fall. The class then stands still, until time has made up for that.
   Ledger ledger = run.ledger;
@@ -34,17 +48,12 @@ Counters JobMeter::advance(const Run& run, Nanos own_code) {
   for (const CommandStats& it : run.commands) more.commands[it.type] += it.count;
   for (const CommandType type : all_of<CommandType>())
     more.commands[type] = gain(counted_.commands[type], more.commands[type]);
-  if (!run.loops.empty()) {
-    const Loop& loop = run.loops[0];
-    more.iterations = gain(counted_.iterations, loop.iterations);
-    for (std::size_t i = 0; i < more.periods.size(); ++i)
-      more.periods[i] = gain(counted_.periods[i], loop.period_counts[i]);
-    more.periods_ns = gain(counted_.periods_ns, static_cast<std::uint64_t>(loop.total_ns));
-  }
+  for (const Loop& loop : run.loops) count_iterations(loop, more);
   counted_.add(more);
 
   const Reading now{total_ns(counted_.ledger), busy_ns(counted_.ledger),
                     counted_.ledger[LedgerClass::unknown], counted_.iterations};
+  if (more.iterations > 0) last_iteration_ns_ = now.at_ns;
   // Of a run that was found late, the whole would say nothing about its last seconds.
   if (readings_.empty() && now.at_ns <= window_ns) readings_.emplace_back();
   if (readings_.empty() || now.at_ns > readings_.back().at_ns) readings_.push_back(now);
@@ -78,6 +87,10 @@ JobPulse JobMeter::pulse(std::int64_t now_ns) const {
   if (counted_.iterations > 0 && now_ns > from_ns)
     pulse.iterations_per_second =
         1e9 * iterations / (length_ns > enough_ns ? length_ns : 2 * enough_ns);
+  // A count of a few is rough. While they keep coming, the loop's own period says more.
+  constexpr std::int64_t few = 10;
+  if (period_ns_ * few > window_ns && now_ns - last_iteration_ns_ < 2 * period_ns_)
+    pulse.iterations_per_second = 1e9 / static_cast<double>(period_ns_);
   return pulse;
 }
 

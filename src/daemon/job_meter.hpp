@@ -2,6 +2,10 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "analysis/job.hpp"
 #include "collect/pool_drain.hpp"
@@ -37,7 +41,13 @@ class JobMeter {
     std::uint64_t iterations = 0;
   };
 
+  void count_iterations(const Loop& loop, Counters& more);
+
   Counters counted_;
+  /// By thread and steps: a report leaves out a loop that has become a small part of the run.
+  std::map<std::pair<std::uint64_t, std::vector<std::string>>, Counters> loops_;
+  std::int64_t period_ns_ = 0;  // of the loop that last went on
+  std::int64_t last_iteration_ns_ = 0;
   std::deque<Reading> readings_;
 };
 

@@ -26,7 +26,9 @@ enum class Metric : std::uint8_t {
   memory_used,
   memory_total,
   silence,
+  open_call,
   refused,
+  write_failures,
   waiting,
   build,
   cycle_runs,
@@ -46,7 +48,7 @@ struct MetricSpec {
 constexpr auto specs = std::to_array<MetricSpec>({
     {"ledger_seconds_total", "counter", "Wall time of the workload's processes, by class."},
     {"commands_total", "counter", "Commands that have ended, by type."},
-    {"iterations_total", "counter", "Iterations of each process's longest loop."},
+    {"iterations_total", "counter", "Iterations of all loops."},
     {"iteration_seconds", "histogram", "The length of those iterations."},
     {"lost_records_total", "counter", "Records that were not kept, so that counts are too low."},
     {"jobs", "gauge", "Running processes."},
@@ -55,7 +57,9 @@ constexpr auto specs = std::to_array<MetricSpec>({
     {"memory_used_bytes", "gauge", "Live OpenCL allocations."},
     {"memory_total_bytes", "gauge", "The memory of the devices in use."},
     {"silence_seconds", "gauge", "The longest time since a process returned from an OpenCL call."},
+    {"open_call_seconds", "gauge", "The longest that a thread has been inside an OpenCL call."},
     {"refused_pools_total", "counter", "Processes that could not be recorded."},
+    {"write_failures_total", "counter", "Times that the history or a report could not be written."},
     {"waiting_pools", "gauge", "Pools that wait, because the most jobs are watched already."},
     {"build_info", "gauge", "The daemon's version."},
     {"cycle_runs_total", "counter", "Turns of a scheduled cycle, by outcome."},
@@ -122,6 +126,7 @@ void add_gauges(Exposition& out, const std::string& label, const Board& board) {
   std::vector<double> duty_cycles;
   std::uint64_t used_bytes = 0;
   std::int64_t silent_ns = 0;
+  std::int64_t call_ns = 0;
   std::map<std::string, std::uint64_t> memories;
   for (const Board::Job& job : board.jobs) {
     const JobStatus& status = job.view->status;
@@ -130,6 +135,7 @@ void add_gauges(Exposition& out, const std::string& label, const Board& board) {
     if (status.pulse->duty_cycle) duty_cycles.push_back(*status.pulse->duty_cycle);
     used_bytes += status.pulse->memory_used_bytes;
     silent_ns = std::max(silent_ns, status.pulse->silent_ns);
+    if (status.pulse->call) call_ns = std::max(call_ns, status.pulse->call->duration_ns);
     for (const DeviceInfo& device : status.devices)
       memories[device.name + device.id] = device.memory_bytes;
   }
@@ -142,6 +148,7 @@ void add_gauges(Exposition& out, const std::string& label, const Board& board) {
                 static_cast<double>(duty_cycles.size()));
   out.add(Metric::memory_used, {workload}, used_bytes);
   out.add(Metric::silence, {workload}, seconds(silent_ns));
+  out.add(Metric::open_call, {workload}, seconds(call_ns));
   std::uint64_t total_bytes = 0;
   for (const auto& [device, bytes] : memories) total_bytes += bytes;
   if (!memories.empty()) out.add(Metric::memory_total, {workload}, total_bytes);
@@ -185,6 +192,7 @@ std::string print_metrics(const Board& board) {
     add_gauges(out, label, board);
   }
   out.add(Metric::refused, {}, board.refused_pools);
+  out.add(Metric::write_failures, {}, board.write_failures);
   out.add(Metric::waiting, {}, board.waiting_pools);
   out.add(Metric::build, {{"version", CLGAP_VERSION}}, 1);
   for (const CycleState& cycle : board.cycles) add_cycle(out, cycle);

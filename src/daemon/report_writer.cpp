@@ -57,6 +57,7 @@ void ReportWriter::write_due_files() {
     if (!report) continue;
     const std::string name = file_of(*report);
     const std::string text = print_json(*report);
+    make_output_folder(folder_);
     // Others may be able to write to the folder, so a link in the file's place is not followed.
     OutputFile::replacing(folder_ / name).write(text);
     history_->wrote_file(due, folder_ == own_folder_ ? name : "", text.size());

@@ -23,6 +23,7 @@ class ReportWriter {
   void wake();
   /// Whether all that was due has been written by then.
   bool wait_until(HostTime deadline);
+  [[nodiscard]] std::uint64_t failures() const { return complaint_.failures(); }
 
  private:
   void work(const std::stop_token& stop);

@@ -25,7 +25,8 @@ ResumableFeed::Place ResumableFeed::Place::parse(std::string_view bytes,
           Nanos(static_cast<std::int64_t>(take_number(bytes))),
           {take_number(bytes), take_number(bytes)},
           take_number(bytes),
-          std::string(take_text(bytes))};
+          std::string(take_text(bytes)),
+          Nanos(static_cast<std::int64_t>(take_number(bytes)))};
   it.bookmark.commands =
       std::max(it.bookmark.commands, header.freed_commands.load() & (UINT64_MAX >> 16U));
   it.bookmark.latest_stamp = std::max(it.bookmark.latest_stamp, header.freed_stamp.load());
@@ -57,7 +58,7 @@ ResumableFeed::ResumableFeed(MappedPool pool, std::string_view place, AnalyserOp
   // The bookmark is past the report only if the pool was filling, or the history failed.
   other_lost_ = beyond(start_.bookmark.commands, start_.counted.commands);
   const PoolDrain& drain = feed_.drain();
-  const HostTime closed = drain.time_of(drain.pool().identity().origin) + start_.closed;
+  const HostTime closed = origin() + start_.closed;
   const HostTime resumed = start_.bookmark.latest_stamp == 0
                                ? closed
                                : std::max(closed, drain.time_of(start_.bookmark.latest_stamp));
@@ -94,14 +95,14 @@ bool ResumableFeed::needs_checkpoint() {
          kept_after_freeing_ + (feed_.drain().pool().identity().chunk_count / 8);
 }
 
-std::string ResumableFeed::place_for(std::uint64_t lost) {
+std::string ResumableFeed::place_for(std::uint64_t lost, HostTime alive) {
   add_bookmark();
   const PoolDrain& drain = feed_.drain();
   const Reach reach = feed_.analyser().reach();
   const Nanos closed = std::max(start_.closed, reach.closed);
   const auto is_behind_the_report = [&](const Bookmark& it) {
     return it.commands <= start_.bookmark.commands + reach.past_commands &&
-           drain.time_of(it.latest_stamp) <= drain.time_of(drain.pool().identity().origin) + closed;
+           drain.time_of(it.latest_stamp) <= origin() + closed;
   };
   // The job must not lose records for the sake of a crash that may never come.
   const auto keeps_too_many = [&](const Bookmark& it) {
@@ -125,6 +126,7 @@ std::string ResumableFeed::place_for(std::uint64_t lost) {
              std::max(start_.counted.commands, start_.bookmark.commands + reach.counted.commands));
   put_number(bytes, start_.pool_lost + beyond(lost, other_lost_));
   put_text(bytes, drain.definitions());
+  put_number(bytes, static_cast<std::uint64_t>(std::max(alive - origin(), Nanos::zero()).count()));
   return bytes;
 }
 

@@ -26,11 +26,16 @@ class ResumableFeed {
   /// Whether so many chunks are kept that the job could run out.
   [[nodiscard]] bool needs_checkpoint();
   /// The place that goes with the analyser's present report. `lost` is what that report has.
-  std::string place_for(std::uint64_t lost);
-  /// Call once that place has been stored, or could not be.
+  std::string place_for(std::uint64_t lost, HostTime alive);
+  /// Call once that place has been stored, or when the job cannot wait for that any longer.
   void free_chunks();
 
-  Feed& operator*() { return feed_; }
+  /// When a predecessor last saw the job live.
+  [[nodiscard]] HostTime last_seen() { return origin() + start_.alive; }
+  [[nodiscard]] bool is_half_kept() {
+    return feed_.drain().kept_chunks() > feed_.drain().pool().identity().chunk_count / 2;
+  }
+
   Feed* operator->() { return &feed_; }
 
  private:
@@ -40,6 +45,7 @@ class ResumableFeed {
     Counted counted;
     std::uint64_t pool_lost = 0;  // of the records that the pool itself counts as lost
     std::string definitions;
+    Nanos alive{};  // from its start, when the job was last seen to live
 
     /// It moves on past chunks that were freed although no report had them.
     static Place parse(std::string_view bytes, const wire::Header& header);
@@ -48,6 +54,9 @@ class ResumableFeed {
   };
 
   void add_bookmark();
+  [[nodiscard]] HostTime origin() {
+    return feed_.drain().time_of(feed_.drain().pool().identity().origin);
+  }
 
   Place start_;
   Feed feed_;

@@ -1,11 +1,14 @@
 #include "daemon/watch.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "advice/findings.hpp"
 #include "analysis/recording_cost.hpp"
 #include "analysis/run_join.hpp"
+#include "base/format.hpp"
 #include "collect/wire_text.hpp"
 
 namespace clgap {
@@ -68,16 +71,18 @@ Watch::Watch(MappedPool pool, History::Entry entry, const Setup& setup)
       host_(setup.host),
       earlier_(entry.checkpoint ? std::optional(std::move(entry.checkpoint->run)) : std::nullopt),
       feed_(std::move(pool), entry.checkpoint ? entry.checkpoint->place : "", analysis_for(setup),
-            {.namer = setup.namer, .most_recent_commands = setup.lean ? 1U << 13U : 1U << 15U}) {}
+            {.namer = setup.namer, .most_recent_commands = setup.lean ? 1U << 13U : 1U << 15U}),
+      alive_(feed_.last_seen()) {}
 
 bool Watch::is_over() {
   const PoolDrain& drain = feed_->drain();
-  if (!drain.pool().writer_lives()) {
+  if (has_ended()) {
     // It has written its last record, but that may not have been read yet.
     feed_.pump();
     return !feed_->is_behind() && !drain.is_naming_sites();
   }
   alive_ = drain.now();
+  seen_alive_ = true;
   return false;
 }
 
@@ -93,7 +98,8 @@ Counters Watch::measure(bool running) {
   const Reach reach = feed_->analyser().reach();
   const bool in_own_code = running && !activity.call && !reach.outstanding &&
                            reach.closed + activity.silent >= activity.age;
-  const Counters gained = meter_.advance(run_, in_own_code ? activity.silent : Nanos::zero());
+  own_code_ = in_own_code ? activity.silent : Nanos::zero();
+  const Counters gained = meter_.advance(run_, own_code_);
   // A predecessor has counted some of what is read first, and Prometheus must not get that twice.
   return std::exchange(measured_, true) || !earlier_ ? gained : Counters{};
 }
@@ -129,24 +135,38 @@ void Watch::make_view(JobState state) {
     view->report.warnings.emplace_back("The job's pool was shrunk. This covers what came before.");
 
   view->status = status_of(info_, run);
+  if (view->status.unfinished_call && !seen_alive_)
+    view->report.warnings.emplace_back(
+        "No daemon saw the job end, so it may have been inside its last call for longer.");
   if (state == JobState::running) {
     const Activity activity = feed_->drain().activity();
     JobPulse& pulse = view->status.pulse.emplace(
         meter_.pulse(activity.age.count() - (earlier_ ? earlier_->wall_ns : 0)));
     pulse.memory_used_bytes = run.recording ? run.recording->live_buffer_bytes : 0;
     pulse.silent_ns = activity.silent.count();
+    view->status.ledger[LedgerClass::host] += own_code_.count();
+    view->status.wall_ns += own_code_.count();
+    pulse.pending_ns = std::max<std::int64_t>(activity.age.count() - view->status.wall_ns, 0);
     if (activity.call && activity.in_call >= std::chrono::seconds(1))
       pulse.call = {wire::entry_point(*activity.call).name, activity.in_call.count()};
+    if (activity.age.count() - run.wall_ns > notable_lag_ns) {
+      view->report.warnings.push_back(
+          fmt::format("The job's last {} are not in these figures{}.",
+                      format_duration(activity.age.count() - run.wall_ns),
+                      pulse.call ? fmt::format(": it has been in {} for {}", pulse.call->name,
+                                               format_duration(pulse.call->duration_ns))
+                                 : ""));
+    }
   }
   view_ = std::move(view);
 }
 
 void Watch::checkpoint(History& history, bool for_file) {
   try {
-    history.save({&view_->report, &view_->status, feed_.place_for(run_.lost), for_file});
+    history.save({&view_->report, &view_->status, feed_.place_for(run_.lost, alive_), for_file});
   } catch (const std::exception&) {
     // The job needs its chunks, whatever becomes of the history.
-    feed_.free_chunks();
+    if (feed_.is_half_kept()) feed_.free_chunks();
     throw;
   }
   feed_.free_chunks();

@@ -34,6 +34,8 @@ class Watch {
   /// Whether the process has ended, and `finish` would not have to wait.
   [[nodiscard]] bool is_over();
 
+  [[nodiscard]] bool has_ended() { return !feed_->drain().pool().writer_lives(); }
+
   /// Renews the view, and returns what the job's counters gained.
   Counters look();
   /// Stores the view that `look` has just made, and frees what a successor would not need.
@@ -62,6 +64,8 @@ class Watch {
   bool was_naming_ = false;
   std::optional<Reach> reach_;  // of `run_`
   HostTime alive_;
+  bool seen_alive_ = false;
+  Nanos own_code_{};  // since the end of `run_`
   std::shared_ptr<const JobView> view_;
 };
 

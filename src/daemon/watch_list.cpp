@@ -4,6 +4,7 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "base/format.hpp"
@@ -165,18 +166,27 @@ Nanos WatchList::step() {
     has_news_ = true;
     if (jobs_.empty()) malloc_trim(0);
   }
-  has_news_ = workloads_.retire(host_now()) || has_news_;
+  const std::uint64_t failed =
+      std::exchange(failures_, complaint_.failures() + reports_->failures());
+  has_news_ = workloads_.retire(host_now()) || failures_ != failed || has_news_;
   return wait;
 }
 
 void WatchList::save_all(HostTime deadline) {
+  // A batch script stops its daemon right after its job, whose call sites are still being named.
+  const auto has_ended = [](Job& job) { return job.watch.has_ended(); };
+  for (const HostTime end = host_now() + 400ms;
+       host_now() < end && (has_waiting_pools() || std::ranges::any_of(jobs_, has_ended));) {
+    adopt();
+    std::this_thread::sleep_for(std::min<Nanos>(step(), 5ms));
+  }
   sites_.stop();
   // First what a successor needs. Then the rest, in case there is none.
   for (Job& job : jobs_) {
     if (job.finished || host_now() >= deadline) continue;
     complaint_.attempt([&] {
       job.watch.pump();
-      if (job.watch.is_over()) {
+      if (job.watch.is_over() || job.watch.has_ended()) {
         job.watch.finish(JobState::ended);
         job.finished = true;
       } else {
@@ -203,7 +213,8 @@ Board WatchList::board() {
   has_news_ = false;
   Board board{.workloads = workloads_.counters(),
               .refused_pools = spool_->refused(),
-              .waiting_pools = waiting_};
+              .waiting_pools = waiting_,
+              .write_failures = failures_};
   for (const Job& job : jobs_) {
     if (job.watch.view()) board.jobs.push_back({job.label, job.watch.view()});
   }

@@ -65,6 +65,7 @@ class WatchList {
   std::set<std::string>
       files_;  // of those, and of pools that are done with but could not be removed
   std::size_t waiting_ = 0;
+  std::uint64_t failures_ = 0;
   bool has_news_ = true;
   Complaint complaint_;
 };

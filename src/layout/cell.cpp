@@ -13,7 +13,7 @@ std::string Cell::exact() const {
   if (unit == Unit::ratio) return fmt::format("{:.6g}%", 100 * number);
   if (unit == Unit::none && number != std::floor(number)) return fmt::format("{:.6g}", number);
   const std::int64_t whole = round_ns(number);
-  const std::string digits =
+  std::string digits =
       (whole < 0 ? "-" : "") + format_count(static_cast<std::uint64_t>(std::abs(whole)));
   if (unit == Unit::none) return digits;
   return digits + (unit == Unit::bytes ? " bytes" : " ns");

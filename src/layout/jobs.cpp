@@ -42,50 +42,69 @@ Cell rate_cell(const JobStatus& job) {
           rate};
 }
 
+struct Column {
+  const char* title;
+  char side;
+  bool shown;
+  Cell cell;
+};
+
+std::string label_of(const JobInfo& job) {
+  return job.workload + (job.rank ? fmt::format(" [{}]", *job.rank) : "");
+}
+
+/// With the time of a hang or a long kernel, which has no class yet.
+Ledger ledger_so_far(const JobStatus& job) {
+  Ledger ledger = job.ledger;
+  if (job.pulse && job.pulse->pending_ns > notable_lag_ns)
+    ledger[LedgerClass::unknown] += job.pulse->pending_ns;
+  return ledger;
+}
+
+/// A terminal has room for only some.
+std::vector<Column> columns_of(const JobStatus& job, bool wide, bool any_unknown) {
+  const bool running = job.info.state == JobState::running;
+  const JobPulse pulse = job.pulse.value_or(JobPulse{});
+  const Ledger ledger = ledger_so_far(job);
+  const std::int64_t unknown_ns = ledger[LedgerClass::unknown];
+  Cell workload = wide ? label_of(job.info) : shortened(printable(label_of(job.info)), 20);
+  workload.job = job.info.id;
+  std::vector<Column> columns{
+      {"id", 'r', true, {std::to_string(job.info.id), static_cast<double>(job.info.id)}},
+      {"workload", 'l', true, workload},
+      {"time", 'r', true, time_cell(total_ns(ledger))},
+      {"iter/s", 'r', true, rate_cell(job)},
+      {"device", 'r', true, share_cell(busy_ns(ledger), total_ns(ledger))},
+      {"own code", 'r', true, share_cell(ledger[LedgerClass::host], total_ns(ledger))},
+      {"overhead", 'r', true, share_cell(overhead_ns(ledger) - unknown_ns, total_ns(ledger))},
+      {"unknown", 'r', any_unknown, share_cell(unknown_ns, total_ns(ledger))},
+      {"duty, 10 s", 'r', wide && running,
+       pulse.duty_cycle ? percent_cell(*pulse.duty_cycle) : "-"},
+      {"memory", 'r', wide && running, job.pulse ? bytes_cell(pulse.memory_used_bytes) : "-"},
+      {"started", 'r', wide || !running,
+       fmt::format("{:%m-%d %H:%M}", fmt::localtime(job.info.started_unix_ns / 1'000'000'000))},
+      {"note", 'l', true, note_of(job, wide || running)}};
+  std::erase_if(columns, [](const Column& it) { return !it.shown; });
+  return columns;
+}
+
 void write_jobs(Page& page, const std::vector<const JobStatus*>& jobs, bool details) {
   const bool running = jobs[0]->info.state == JobState::running;
-  Table table{
-      "rlrrrrr", {"id", "workload", "time", "iter/s", "device", "own code", "overhead"}, {}, true};
-  const bool unknown = std::ranges::any_of(jobs, [](const JobStatus* it) {
-    return it->ledger[LedgerClass::unknown] > it->wall_ns / 200;
+  const bool any_unknown = std::ranges::any_of(jobs, [](const JobStatus* it) {
+    return ledger_so_far(*it)[LedgerClass::unknown] > it->wall_ns / 200;
   });
-  const auto add_column = [&](char side, const char* title) {
-    table.alignment += side;
-    table.header.emplace_back(title);
-  };
-  if (unknown) add_column('r', "unknown");
-  if (page.illustrated() && running) {
-    add_column('r', "duty, 10 s");
-    add_column('r', "memory");
+  Table table{.wraps = true};
+  for (const Column& column : columns_of(*jobs[0], page.illustrated(), any_unknown)) {
+    table.alignment += column.side;
+    table.header.emplace_back(column.title);
   }
-  if (page.illustrated() || !running) add_column('r', "started");
-  add_column('l', "");
-
   Bars bars{.key = Bars::Key::names, .as_shares = true};
   for (const JobStatus* job : jobs) {
-    const Ledger& ledger = job->ledger;
-    const std::string name =
-        job->info.workload + (job->info.rank ? fmt::format(" [{}]", *job->info.rank) : "");
-    std::vector<Cell>& row = table.rows.emplace_back();
-    row = {{std::to_string(job->info.id), static_cast<double>(job->info.id)},
-           page.illustrated() ? name : shortened(printable(name), 20),
-           time_cell(job->wall_ns),
-           rate_cell(*job),
-           share_cell(busy_ns(ledger), job->wall_ns),
-           share_cell(ledger[LedgerClass::host], job->wall_ns),
-           share_cell(overhead_ns(ledger) - ledger[LedgerClass::unknown], job->wall_ns)};
-    row[1].job = job->info.id;
-    if (unknown) row.push_back(share_cell(ledger[LedgerClass::unknown], job->wall_ns));
-    if (page.illustrated() && running) {
-      row.push_back(job->pulse && job->pulse->duty_cycle ? percent_cell(*job->pulse->duty_cycle)
-                                                         : "-");
-      row.push_back(job->pulse ? bytes_cell(job->pulse->memory_used_bytes) : "-");
-    }
-    if (page.illustrated() || !running)
-      row.emplace_back(
-          fmt::format("{:%m-%d %H:%M}", fmt::localtime(job->info.started_unix_ns / 1'000'000'000)));
-    row.emplace_back(note_of(*job, page.illustrated() || running));
-    bars.bars.push_back(ledger_bar(fmt::format("{}: {}", job->info.id, name), ledger));
+    table.rows.emplace_back();
+    for (const Column& column : columns_of(*job, page.illustrated(), any_unknown))
+      table.rows.back().push_back(column.cell);
+    bars.bars.push_back(
+        ledger_bar(fmt::format("{}: {}", job->info.id, label_of(job->info)), ledger_so_far(*job)));
   }
   page.heading(running ? "Running" : "Ended", "(shares are of each job's whole time)");
   page.table(std::move(table));

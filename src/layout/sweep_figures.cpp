@@ -19,23 +19,29 @@ void add_split(Bar& bar, const RunSplit& split, std::int64_t rest_ns) {
   if (!split.kernel_ns) add(bar, "unknown", "unknown", rest_ns);
 }
 
+/// Of whole runs, or else of their kernels.
+Curve curve_of(const SweepResult& sweep, std::size_t index, bool whole) {
+  const SweepEntry& entry = sweep.implementations[index];
+  Curve curve{entry.name, index, entry.runs_on == Processor::host};
+  for (const std::uint64_t size : sweep.sizes) {
+    const SweepPoint* point = sweep.find(entry.name, size);
+    if (point == nullptr) continue;
+    const MaybeNs time_ns = whole ? point->total_ns : point->split.kernel_ns;
+    if (time_ns <= 0) continue;
+    curve.points.push_back({static_cast<double>(size), static_cast<double>(*time_ns),
+                            whole ? point->low_ns : std::nullopt,
+                            whole ? point->high_ns : std::nullopt});
+  }
+  return curve;
+}
+
 }  // namespace
 
 Figure sweep_plot(const SweepResult& sweep, Counting counting) {
   const bool whole = counting == Counting::with_transfers;
   Plots plots;
   for (std::size_t i = 0; i < sweep.implementations.size(); ++i) {
-    const SweepEntry& entry = sweep.implementations[i];
-    Curve curve{entry.name, i, entry.runs_on == Processor::host};
-    for (const std::uint64_t size : sweep.sizes) {
-      const SweepPoint* point = sweep.find(entry.name, size);
-      if (point == nullptr) continue;
-      const MaybeNs time_ns = whole ? point->total_ns : point->split.kernel_ns;
-      if (time_ns <= 0) continue;
-      curve.points.push_back({static_cast<double>(size), static_cast<double>(*time_ns),
-                              whole ? point->low_ns : std::nullopt,
-                              whole ? point->high_ns : std::nullopt});
-    }
+    Curve curve = curve_of(sweep, i, whole);
     if (!curve.points.empty()) plots.curves.push_back(std::move(curve));
   }
   if (!whole && !sweep.copies.empty()) {

@@ -99,6 +99,11 @@ std::string field(const Json& value) {
   return value.is_string() ? text_field(value.get<std::string>()) : value.dump();
 }
 
+std::string field(const Json& row, const std::string& column) {
+  // The report has 0 there, for want of a null.
+  return column == "overhead_ns" && at(row, "timed") == 0 ? "" : field(at(row, column));
+}
+
 std::vector<std::string> columns_of(const TableSpec& spec) {
   std::vector<std::string> columns;
   for (const std::string& column : split(spec.columns, ' ')) {
@@ -142,11 +147,7 @@ std::string print_csv(const Result& result, std::string_view table) {
       for (const char* key : {"name", "host", "pid", "rank"}) {
         if (by_run) fields.push_back(field(at(parent, key)));
       }
-      for (const std::string& column : columns) {
-        // The report has 0 there, for want of a null.
-        const bool unknown = column == "overhead_ns" && at(row, "timed") == 0;
-        fields.push_back(unknown ? "" : field(at(row, column)));
-      }
+      for (const std::string& column : columns) fields.push_back(field(row, column));
       csv += fmt::format("{}\r\n", fmt::join(fields, ","));
     }
   };

@@ -136,6 +136,7 @@ void fields(auto& io, Loop& it) {
 
 void fields(auto& io, WorkingTime& it) {
   io("start_ns", it.start_ns)("ledger", it.ledger)("unflushed_ns", it.unflushed_ns);
+  io("before", it.before)("after", it.after);
   io("polling_ns", it.polling_ns)("python", it.python)("other_commands", it.other_commands);
 }
 
@@ -364,7 +365,8 @@ void fields(auto& io, OpenCall& it) { io("name", it.name)("duration_ns", it.dura
 
 void fields(auto& io, JobPulse& it) {
   io("iterations_per_second", it.iterations_per_second)("duty_cycle", it.duty_cycle);
-  io("memory_used_bytes", it.memory_used_bytes)("silent_ns", it.silent_ns)("call", it.call);
+  io("memory_used_bytes", it.memory_used_bytes)("pending_ns", it.pending_ns);
+  io("silent_ns", it.silent_ns)("call", it.call);
 }
 
 void fields(auto& io, JobStatus& it) {

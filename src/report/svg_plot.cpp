@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "base/format.hpp"
@@ -83,9 +84,9 @@ Scale across(const std::set<double>& values, bool logarithmic) {
   constexpr double room = 0.19;
   Scale scale{logarithmic ? std::max(*values.begin(), 1.0) : 0, std::max(*values.rbegin(), 1.0),
               logarithmic};
-  for (auto value = values.rbegin(); value != values.rend(); ++value) {
-    if (scale.ticks.empty() || scale.share(scale.ticks.back()) - scale.share(*value) >= room)
-      scale.ticks.push_back(*value);
+  for (const double value : std::views::reverse(values)) {
+    if (scale.ticks.empty() || scale.share(scale.ticks.back()) - scale.share(value) >= room)
+      scale.ticks.push_back(value);
   }
   return scale;
 }

@@ -63,3 +63,15 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: clgap, instance: a}
             exp_annotations: {summary: The daemon on a does not answer.}
+
+  - name: a failure to save alerts at once
+    interval: 1m
+    input_series:
+      - {series: 'clgap_write_failures_total{instance="a"}', values: 0x3 1+1x3}
+    alert_rule_test:
+      - {eval_time: 3m, alertname: ClgapCannotSave, exp_alerts: []}
+      - eval_time: 5m
+        alertname: ClgapCannotSave
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: The daemon on a cannot write its history or its reports.}

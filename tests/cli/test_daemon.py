@@ -140,6 +140,16 @@ class Daemon(WatchingCase):
         self.assertEqual(sorted(job["commands"] for job in ended[:4]), [0, 1, 2, 3])
         until(lambda: not any("workload" in series for series in self.metrics()))
 
+    def test_a_report_that_cannot_be_written_is_counted_and_comes_later(self):
+        self.start_daemon(history={"max_age": "10 s"})
+        (self.state / "reports").rmdir()
+        (self.state / "reports").touch()
+        job = self.start_job()
+        until(lambda: self.metrics()["write_failures_total"])
+        (self.state / "reports").unlink()
+        until(lambda: list(self.state.glob("reports/*.json")))
+        self.end_job(job)
+
     def test_pools_past_the_most_jobs_wait_their_turn(self):
         self.start_daemon(most_jobs=1)
         first, second = self.start_job(), self.start_job()
@@ -226,7 +236,8 @@ class Daemon(WatchingCase):
         self.assertEqual(len(self.jobs()), 1)
 
     def test_env_can_be_repeated_and_leaves_clgaps_own_measurements_alone(self):
-        script = 'eval "$("$0" env --state state)"; env; echo; eval $("$0" env); env; "$0" floor --seconds 0.1 >&2'
+        script = 'eval "$("$0" env --state state)"; env; echo; eval $("$0" env); env;'
+        script += '"$0" floor --seconds 0.1 >&2'
         first, second = self.execute(["sh", "-c", script, CLGAP], POCL).stdout.split("\n\n")
         self.assertEqual(sorted(first.splitlines()), sorted(second.splitlines()))
         self.assertEqual(list((self.folder / "state/spool").iterdir()), [])

@@ -5,7 +5,7 @@ import random
 import signal
 import time
 
-from recording import calls, counts
+from recording import PLANTED, calls, counts, findings
 from watching import QUIET, WatchingCase, until
 
 
@@ -64,6 +64,46 @@ class Restarts(WatchingCase):
         (run,) = self.assert_counted_once([self.end_job(job)])
         self.assertTrue(run["commands"][0]["site"].startswith("scenarios"))
         until(lambda: json.loads(file.read_text())["job"]["state"] == "ended")
+
+    def test_a_pause_across_a_restart_stays_in_the_loop_and_is_found(self):
+        self.start_daemon()
+        job = self.start_job()
+        until(lambda: (it := self.jobs()) and it[0]["commands"] > 400)
+        job.stdin.write(b"s")
+        (asleep,) = until(lambda: (it := self.jobs())[0]["now"]["silent_ns"] > 2e9 and it)
+        self.stop_daemon()
+        self.start_daemon()
+        job.stdin.write(b".")
+        until(lambda: (it := self.jobs()) and it[0]["commands"] > asleep["commands"] + 400)
+        did = self.end_job(job)
+        (run,) = self.assert_counted_once([did])
+        self.assertEqual(run["loop"]["iterations"], did["iterations"])
+        steady = sum(part["iterations"] for part in run["loop"]["parts"])
+        self.assert_close(
+            run["loop"]["period_ns"] * steady, sum(run["working"]["ledger"].values()), 0.001
+        )
+        self.assertGreater(findings(run)["stall"]["cost_ns"], 1.9e9)
+
+    def test_a_hang_is_kept_when_the_job_dies_with_no_daemon_there(self):
+        self.start_daemon()
+        job = self.start_job()
+        job.stdin.write(b"h")
+        until(lambda: (it := self.jobs()) and it[0]["now"]["pending_ns"] > 3e9)
+        self.assertIn("has been in clFinish", self.get("/api/v1/jobs/1"))
+        self.stop_daemon()
+        job.kill()
+        job.wait()
+        self.start_daemon()
+        (status,) = self.wait_for(1, "ended")
+        self.assertGreater(status["wall_ns"], 3e9)
+        self.assertIn("No daemon saw the job end", self.stored(status)["warnings"][-1])
+
+    def test_a_job_that_ends_just_before_sigterm_is_saved_as_ended(self):
+        self.start_daemon()
+        self.run_job(PLANTED, "iterations=3")
+        self.stop_daemon()
+        (status,) = self.report("history", "--state", self.state)["jobs"]
+        self.assertEqual((status["state"], status["commands"]), ("ended", 12))
 
     def test_a_pool_that_overflows_meanwhile_reports_its_loss_once(self):
         job = self.start_job(10**9, QUIET, options=["--timing", "all"])

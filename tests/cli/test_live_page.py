@@ -9,7 +9,8 @@ NASTY = "<img src=x onerror=alert(1)></script>"
 
 class LivePage(Browsing, WatchingCase):
     def rows(self, title):
-        script = "[it.closest('section').firstChild.textContent, [...it.cells].map((cell) => cell.textContent)]"
+        script = "[it.closest('section').firstChild.textContent,"
+        script += " [...it.cells].map((cell) => cell.textContent)]"
         return [cells for section, cells in self.each("tbody tr", script) if section == title]
 
     def test_jobs_come_hang_and_end_without_a_reload_and_open_into_their_reports(self):

@@ -57,9 +57,7 @@ class Prometheus(WatchingCase):
         rate = f'rate(clgap_ledger_seconds_total{{workload="planted",class=~"%s"}}[{window}])'
         (share,) = self.query(f"sum({rate % 'host'}) / sum({rate % '.+'})", at)
         self.assertAlmostEqual(share, own["host_ns"] / own["loop_ns"], delta=0.05)
-        print(
-            f"host share {share:.4f}, and by the job's own clock {own['host_ns'] / own['loop_ns']:.4f}"
-        )
+        print(f"host share {share:.4f} against {own['host_ns'] / own['loop_ns']:.4f}")
         self.assertTrue(self.query("instance_workload:clgap_overhead:ratio_rate5m", at))
         self.execute(["promtool", "check", "metrics"], {}, input=self.get("/metrics"))
 

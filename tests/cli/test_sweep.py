@@ -139,7 +139,8 @@ class Sweep(Case):
         self.assertEqual([it["implementation"] for it in chosen["points"]], ["first", "far"])
 
     def test_small_values_are_checked_and_no_run_sees_the_last_ones_result(self):
-        head = "kernel void square(global const float* in, global float* out) { size_t i = get_global_id(0);"
+        head = "kernel void square(global const float* in, global float* out) {"
+        head += "size_t i = get_global_id(0);"
         self.write("small.cl", head + "out[i] = in[i] * 1e-6f; }")
         self.write("zero.cl", head + "out[i] = 0; }")
         self.write("once.cl", head + "out[i] = isnan(out[i]) ? in[i] * 1e-6f : 7; }")
