@@ -117,6 +117,13 @@ std::vector<std::string> columns_of(const TableSpec& spec) {
   return columns;
 }
 
+/// Excel reads UTF-8 only after a byte-order mark, which gets in the way of many scripts.
+std::string marked_unless_ascii(const std::string& csv) {
+  const bool ascii =
+      std::ranges::all_of(csv, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; });
+  return ascii ? csv : "\xEF\xBB\xBF" + csv;
+}
+
 }  // namespace
 
 std::vector<std::string_view> csv_tables(std::string_view kind) {
@@ -153,11 +160,7 @@ std::string print_csv(const Result& result, std::string_view table) {
   };
   if (spec.parents.empty()) add_rows(report);
   for (const Json& parent : at(report, spec.parents)) add_rows(parent);
-
-  // Excel reads UTF-8 only after a byte-order mark, which gets in the way of many scripts.
-  const bool ascii =
-      std::ranges::all_of(csv, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; });
-  return ascii ? csv : "\xEF\xBB\xBF" + csv;
+  return marked_unless_ascii(csv);
 }
 
 }  // namespace clgap
