@@ -1,5 +1,6 @@
 #include "collect/feed.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace clgap {
@@ -24,14 +25,15 @@ std::optional<Nanos> Feed::pump() {
   const std::size_t unread = drain_.unread_chunks();
   const std::size_t all = drain_.pool().identity().chunk_count;
   backlog_.hold(unread > all / 4);
-  const bool busy = drain_.drain() >= busy_chunks;
-  if (unread <= all / 8 && backlog_.release_some()) return Nanos::zero();
-  return busy ? std::optional(busy_wait) : std::nullopt;
+  const std::size_t with_records = drain_.drain();
+  // A chunk that a quiet thread holds counts as unread for ever.
+  if (std::min(unread, with_records) <= all / 8 && analyse_some()) return Nanos::zero();
+  return with_records >= busy_chunks ? std::optional(busy_wait) : std::nullopt;
 }
 
 Run Feed::finish(bool complete, std::optional<int> signal, HostTime alive) {
   drain_.finish(complete, signal, alive);
-  while (backlog_.release_some()) {
+  while (analyse_some()) {
   }
   return analyser_.finish();
 }

@@ -23,7 +23,8 @@ class Feed final : private EventSink {
 
   /// Where the pool has been read to. Its counts begin with this feed.
   [[nodiscard]] Bookmark bookmark() const;
-  [[nodiscard]] bool is_behind() const { return !backlog_.empty(); }
+  /// Analyses a part of what was put off for the pool's sake. False if there was nothing.
+  bool analyse_some() { return backlog_.release_some(); }
   PoolDrain& drain() { return drain_; }
   Analyser& analyser() { return analyser_; }
   /// For what the pool itself cannot say.

@@ -79,7 +79,7 @@ bool Watch::is_over() {
   if (has_ended()) {
     // It has written its last record, but that may not have been read yet.
     feed_.pump();
-    return !feed_->is_behind() && !drain.is_naming_sites();
+    return !feed_->analyse_some() && !drain.is_naming_sites();
   }
   alive_ = drain.now();
   seen_alive_ = true;

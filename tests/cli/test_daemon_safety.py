@@ -143,17 +143,23 @@ class Spool(WatchingCase):
                 damaged[place] = chance.choice([0, 1, 0x7F, 0x80, 0xFF, chance.randrange(256)])
             self.plant(f"{number}.pool", bytes(damaged), len(content))
         self.execute(["promtool", "check", "metrics"], {}, input=self.get("/metrics"))
+
+        def kept():
+            listing = self.clgap("history", "--state", self.state, "--last", "400", "--json", "-")
+            return [it for it in json.loads(listing.stdout)["jobs"] if it["state"] != "running"]
+
+        # Which of the two befalls a pool depends on the times in it.
+        until(lambda: len(kept()) + self.metrics()["refused_pools_total"] == 300)
+        self.assertTrue(0 < len(kept()) < 300)
         self.assert_still_works()
-        self.assertGreater(
-            len(
-                json.loads(
-                    self.clgap(
-                        "history", "--state", self.state, "--last", "400", "--json", "-"
-                    ).stdout
-                )["jobs"]
-            ),
-            200,
-        )
+
+    def test_a_pool_whose_chunks_stay_taken_is_analysed_and_ends(self):
+        content = bytearray(self.a_pool())
+        free_chunks = slice(192, 196)
+        content[free_chunks] = bytes(4)
+        self.plant("1.pool", bytes(content))
+        self.start_daemon()
+        self.assertEqual(self.wait_for(1, "ended")[0]["commands"], 400)
 
     def test_a_pool_that_shrinks_ends_only_its_own_job(self):
         self.start_daemon()
