@@ -14,8 +14,8 @@ namespace clgap {
 /// their compact encoding, which is several times quicker than analysing them.
 class Backlog final : public EventSink {
  public:
-  /// About nine million commands.
-  static constexpr std::size_t usual_bytes = 256U << 20U;
+  /// About eighteen million commands.
+  static constexpr std::size_t usual_bytes = 512U << 20U;
 
   /// Past `most_bytes`, the sink must keep up.
   Backlog(EventSink& sink, std::size_t most_bytes) : sink_(&sink), most_bytes_(most_bytes) {}
