@@ -28,12 +28,10 @@ int bind(sqlite3_stmt* statement, int position, Database::Blob blob) {
 
 }  // namespace
 
-Database::Database(std::filesystem::path path, bool may_create) : path_(std::move(path)) {
+Database::Database(std::filesystem::path path) : path_(std::move(path)) {
   sqlite3* opened = nullptr;
-  const int status = sqlite3_open_v2(
-      path_.c_str(), &opened,
-      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOFOLLOW | (may_create ? SQLITE_OPEN_CREATE : 0),
-      nullptr);
+  const int status = sqlite3_open_v2(path_.c_str(), &opened,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOFOLLOW, nullptr);
   connection_.reset(opened, sqlite3_close_v2);
   check(status);
   constexpr int patience_ms = 500;

@@ -27,7 +27,8 @@ class Database {
   };
   using Rows = std::vector<std::vector<Value>>;
 
-  Database(std::filesystem::path path, bool may_create);
+  /// The file must be there.
+  explicit Database(std::filesystem::path path);
 
   /// One statement, whose question marks take the parameters.
   Rows run(std::string_view sql, std::initializer_list<Parameter> parameters = {});

@@ -71,8 +71,7 @@ std::int64_t number(std::uint64_t value) { return static_cast<std::int64_t>(valu
 
 }  // namespace
 
-History::History(const fs::path& path, Access access)
-    : database_(made_private(path, access), false) {
+History::History(const fs::path& path, Access access) : database_(made_private(path, access)) {
   const std::int64_t version = database_.run("PRAGMA user_version")[0][0].number;
   if (version > schema_version) {
     throw InputError(fmt::format(
