@@ -27,8 +27,7 @@ Result jobs_now(const Arguments& arguments) {
   }
   std::optional<std::string> token;
   if (state && !start_of_file(state->token()).empty()) token = state->own_token();
-  if (const char* given = std::getenv(token_variable); given != nullptr && *given != 0)
-    token = checked_token(given, token_variable);
+  if (std::optional<std::string> given = token_in_environment()) token = std::move(given);
   return read_json(
       ask_daemon(address.value_or(parse_address(usual_address)), "/api/v1/jobs?limit=5", token));
 }

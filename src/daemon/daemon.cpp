@@ -49,11 +49,8 @@ void prepare_process() {
 }
 
 std::optional<std::string> token_for(const StateFolder& state, const DaemonConfig& config) {
-  if (config.token_file)
-    return checked_token(read_file(*config.token_file, 4096),
-                         in_quotes(config.token_file->string()));
-  if (const char* token = std::getenv(token_variable); token != nullptr && *token != 0)
-    return checked_token(token, token_variable);
+  if (config.token_file) return token_in(*config.token_file);
+  if (std::optional<std::string> token = token_in_environment()) return token;
   if (config.listen.is_loopback()) return std::nullopt;
   spdlog::info("beyond loopback, all but /metrics and /healthz needs the token in {}",
                in_quotes(state.token().string()));

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <thread>
 
 #include "base/error.hpp"
@@ -27,6 +28,16 @@ constexpr mode_t spool_mode = S_ISVTX | 0733;
 [[noreturn]] void refuse(const fs::path& path, std::string_view cause) {
   throw InputError(
       fmt::format("cannot use {}: {}. Choose another --state.", in_quotes(path.string()), cause));
+}
+
+std::string checked_token(std::string_view text, const std::string& source) {
+  constexpr std::size_t shortest = 16;
+  text = trimmed(text);
+  if (text.size() < shortest ||
+      std::ranges::any_of(text, [](char it) { return it <= ' ' || it > '~'; }))
+    throw InputError(fmt::format(
+        "the token in {} must be one word of at least {} ASCII characters.", source, shortest));
+  return std::string(text);
 }
 
 }  // namespace
@@ -87,8 +98,7 @@ Descriptor StateFolder::take() const {
 }
 
 std::string StateFolder::own_token() const {
-  if (!start_of_file(token()).empty())
-    return checked_token(read_file(token(), 4096), in_quotes(token().string()));
+  if (!start_of_file(token()).empty()) return token_in(token());
   std::array<std::uint64_t, 3> random{};
   const Descriptor file(open(token().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
   if (!file || getentropy(random.data(), sizeof random) != 0) refuse(token(), errno_text());
@@ -97,14 +107,15 @@ std::string StateFolder::own_token() const {
   return text;
 }
 
-std::string checked_token(std::string_view text, const std::string& source) {
-  constexpr std::size_t shortest = 16;
-  text = trimmed(text);
-  if (text.size() < shortest ||
-      std::ranges::any_of(text, [](char it) { return it <= ' ' || it > '~'; }))
-    throw InputError(fmt::format(
-        "the token in {} must be one word of at least {} ASCII characters.", source, shortest));
-  return std::string(text);
+std::string token_in(const fs::path& file) {
+  return checked_token(read_file(file, 4096), in_quotes(file.string()));
+}
+
+std::optional<std::string> token_in_environment() {
+  constexpr const char* variable = "CLGAP_TOKEN";
+  const char* text = std::getenv(variable);
+  if (text == nullptr || *text == 0) return std::nullopt;
+  return checked_token(text, variable);
 }
 
 std::optional<std::string_view> network_file_system(std::uint32_t type) {

@@ -12,7 +12,6 @@ namespace clgap {
 
 /// Names the state folder for the commands of a shell that reports to its daemon.
 inline constexpr const char* state_variable = "CLGAP_STATE";
-inline constexpr const char* token_variable = "CLGAP_TOKEN";
 
 /// Where a daemon and its jobs meet.
 class StateFolder {
@@ -40,8 +39,9 @@ class StateFolder {
   std::filesystem::path path_;
 };
 
-/// A token from a file or a variable. Throws an InputError if it is too short to be one.
-std::string checked_token(std::string_view text, const std::string& source);
+/// These two throw an InputError if the text is too short to be a token.
+std::string token_in(const std::filesystem::path& file);
+std::optional<std::string> token_in_environment();
 
 /// The name of the network file system with this `f_type`, if it is one.
 std::optional<std::string_view> network_file_system(std::uint32_t type);
