@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/format.hpp"
+#include "base/signal_name.hpp"
 #include "base/text.hpp"
 #include "layout/advice.hpp"
 #include "layout/kinds.hpp"
@@ -56,7 +57,7 @@ void write_ending(Page& page, const Run& run, bool watched) {
   if (!run.recording) return;
   const Recording& recording = *run.recording;
   if (!recording.signal && !recording.unfinished_call) return;
-  const char* signal = sigabbrev_np(static_cast<int>(recording.signal.value_or(0)));
+  const char* signal = signal_name(static_cast<int>(recording.signal.value_or(0)));
   page.lead(fmt::format("It {}{}.",
                         signal != nullptr ? fmt::format("was killed by SIG{}", signal) : "ended",
                         recording.unfinished_call ? " inside " + *recording.unfinished_call : ""),
