@@ -14,14 +14,14 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 option(CLGAP_TESTS "Build the tests and benchmarks" ON)
 set(CLGAP_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(OpenCL REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(Threads REQUIRED)
-
 include(cmake/targets.cmake)
+find_package(Threads REQUIRED)
+# The archive's toolchain file names its own.
+if(NOT CLGAP_LIBRARIES)
+  set(CLGAP_LIBRARIES cmake/libraries.cmake)
+endif()
+include(${CLGAP_LIBRARIES})
+include(cmake/uplot.cmake)
 
 foreach(folder base wire recorder trace analysis advice collect device bench sweep layout report export
                daemon cli)

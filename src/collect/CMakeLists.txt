@@ -1,9 +1,6 @@
-find_path(DW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED)
-find_library(DW_LIBRARY dw REQUIRED)
 clgap_library(collect
   SOURCES backlog.cpp bookmark.cpp collector.cpp feed.cpp holdings_tracker.cpp job.cpp
           job_environment.cpp mapped_pool.cpp pool_drain.cpp record_translator.cpp shared_mapping.cpp
           site_namer.cpp spool.cpp stack_naming.cpp stamp_scale.cpp symbol_file.cpp
-  USES clgap_analysis clgap_trace clgap_wire spdlog::spdlog Threads::Threads ${DW_LIBRARY})
-target_include_directories(clgap_collect SYSTEM PRIVATE ${DW_INCLUDE_DIR})
+  USES clgap_analysis clgap_trace clgap_wire spdlog::spdlog Threads::Threads dw::dw)
 clgap_hot(clgap_collect)

@@ -1,12 +1,8 @@
-find_package(SQLite3 REQUIRED)
-find_path(MHD_INCLUDE_DIR microhttpd.h REQUIRED)
-find_library(MHD_LIBRARY microhttpd REQUIRED)
 clgap_library(daemon
   SOURCES address.cpp child_process.cpp daemon.cpp daemon_config.cpp database.cpp history.cpp
           http_client.cpp http_server.cpp job_meter.cpp metrics.cpp report_writer.cpp
           resumable_feed.cpp routes.cpp
           scheduler.cpp site_service.cpp spool_scan.cpp state_folder.cpp
           watch.cpp watch_list.cpp workloads.cpp
-  USES clgap_advice clgap_collect clgap_report SQLite::SQLite3 ${MHD_LIBRARY})
-target_include_directories(clgap_daemon SYSTEM PRIVATE ${MHD_INCLUDE_DIR} ${ZSTD_INCLUDE_DIR})
+  USES clgap_advice clgap_collect clgap_report SQLite::SQLite3 mhd::mhd zstd::zstd)
 target_compile_definitions(clgap_daemon PRIVATE CLGAP_VERSION="${PROJECT_VERSION}")

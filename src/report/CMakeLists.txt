@@ -3,7 +3,6 @@ clgap_library(report
           svg_plot.cpp text_printer.cpp
   USES clgap_layout)
 
-include(${PROJECT_SOURCE_DIR}/cmake/uplot.cmake)
 clgap_embed(clgap_report uplot_licence ${CLGAP_UPLOT}/LICENSE)
 clgap_embed(clgap_report uplot_script ${CLGAP_UPLOT}/dist/uPlot.iife.min.js)
 clgap_embed(clgap_report uplot_style ${CLGAP_UPLOT}/dist/uPlot.min.css)

@@ -1,4 +1,3 @@
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 clgap_library(sweep
   SOURCES contender.cpp device_contender.cpp host_blur.cpp ladder.cpp sweep.cpp sweep_config.cpp
           test_image.cpp
