@@ -2,10 +2,13 @@
 // thread to one core as soon as it is loaded. A recorded job and a driver's threads would inherit
 // that. So the mask is read before any library starts, and put back after all have.
 
+#include "cli/affinity.hpp"
+
 #include <sched.h>
 
 #include <array>
 
+namespace clgap::cli {
 namespace {
 
 /// Room for 16,384 processors.
@@ -16,8 +19,10 @@ void read_mask() { has_mask = sched_getaffinity(0, sizeof mask, mask.data()) == 
 
 [[gnu::section(".preinit_array"), gnu::used]] void (*const before_libraries)() = read_mask;
 
-[[gnu::constructor]] void restore_mask() {
+}  // namespace
+
+void restore_affinity() {
   if (has_mask) sched_setaffinity(0, sizeof mask, mask.data());
 }
 
-}  // namespace
+}  // namespace clgap::cli

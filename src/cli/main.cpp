@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "cli/affinity.hpp"
 #include "cli/command.hpp"
 #include "daemon/site_service.hpp"
 #include "daemon/state_folder.hpp"
@@ -32,6 +33,7 @@ void start_logging() {
 int main(int argc, char** argv) {
   using namespace clgap;
   using namespace clgap::cli;
+  restore_affinity();
   int failure = status_of(ExitStatus::bad_input);
   try {
     start_logging();
