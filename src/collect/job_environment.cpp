@@ -9,6 +9,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "base/installation.hpp"
 #include "base/text.hpp"
 #include "wire/settings.hpp"
 
@@ -40,16 +41,45 @@ std::string with_last(const char* variable, const std::string& last) {
   return list + (list.empty() || last.empty() ? "" : ":") + last;
 }
 
+/// The dynamic linker's lists have no way to quote. LD_PRELOAD is also split at spaces.
+constexpr const char* special_in_search_path = ":;$";
+constexpr const char* special_in_preload = ":;$ ";
+
+bool has_any(const fs::path& path, const char* characters) {
+  return path.string().find_first_of(characters) != std::string::npos;
+}
+
+/// A link that an installation left behind when it was moved is replaced. One to another
+/// installation is not: its jobs may be running.
+bool make_link(const fs::path& folder, const fs::path& link) {
+  std::error_code error;
+  if (fs::is_symlink(link, error) && fs::status(link, error).type() == fs::file_type::not_found)
+    fs::remove(link, error);
+  fs::create_directory_symlink(folder, link, error);
+  return fs::equivalent(folder, link, error);
+}
+
+/// A name of the recorder's folder that suits both lists, or else one that suits the search path.
+fs::path usable_folder(const fs::path& link) {
+  fs::path folder = recorder_folder();
+  for (const char* special : {special_in_preload, special_in_search_path}) {
+    if (!has_any(folder, special)) return folder;
+    if (!has_any(link, special) && make_link(folder, link)) return link;
+  }
+  throw InputError(
+      fmt::format("the recorder's path {} has a colon, semicolon or dollar sign, and {} cannot "
+                  "stand in for it. Move one of them.",
+                  in_quotes(folder.string()), in_quotes(link.string())));
+}
+
 }  // namespace
 
 fs::path recorder_folder() {
-  std::error_code error;
-  fs::path folder =
-      fs::read_symlink("/proc/self/exe", error).parent_path().parent_path() / "lib" / "clgap";
-  if (!fs::exists(folder / library, error)) {
+  fs::path folder = installed_recorder_folder();
+  if (std::error_code error; !fs::exists(folder / library, error)) {
     throw InputError(
-        fmt::format("the recorder {} is missing. Build it with scripts/run, and keep it beside "
-                    "clgap's own folder.",
+        fmt::format("the recorder {} is missing. Keep clgap's folders bin and lib together; to "
+                    "have the program elsewhere, link to it.",
                     in_quotes((folder / library).string())));
   }
   return folder;
@@ -57,23 +87,10 @@ fs::path recorder_folder() {
 
 std::map<std::string, std::string> recorder_variables(const fs::path& spool, const fs::path& link,
                                                       const JobSettings& settings) {
-  fs::path folder = recorder_folder();
-  // The dynamic linker's lists have no way to quote.
-  const auto is_unquotable = [](const fs::path& path) {
-    return path.string().find_first_of(" :;$") != std::string::npos;
-  };
-  if (is_unquotable(folder)) {
-    std::error_code error;
-    fs::create_directory_symlink(folder, link, error);
-    if (is_unquotable(link) || !fs::equivalent(folder, link, error)) {
-      throw InputError(
-          fmt::format("the recorder's path {} has a space, colon, semicolon or dollar sign, and {} "
-                      "cannot stand in for it. Move one of them.",
-                      in_quotes(folder.string()), in_quotes(link.string())));
-    }
-    folder = link;
-  }
+  const fs::path folder = usable_folder(link);
   const std::string recorder = folder / library;
+  // A bare name is looked for on LD_LIBRARY_PATH.
+  const std::string preload = has_any(folder, special_in_preload) ? library : recorder;
   const bool layer = settings.injection != Injection::loader;
   const bool loader = settings.injection != Injection::layer;
   std::map<std::string, std::string> changes{
@@ -85,7 +102,7 @@ std::map<std::string, std::string> recorder_variables(const fs::path& spool, con
       // The path serves programs that open OpenCL by name, and the preload those that find it by
       // RPATH.
       {"LD_LIBRARY_PATH", with_first("LD_LIBRARY_PATH", loader ? folder.string() : "")},
-      {"LD_PRELOAD", with_last("LD_PRELOAD", loader ? recorder : "")}};
+      {"LD_PRELOAD", with_last("LD_PRELOAD", loader ? preload : "")}};
 
   // A program built with AddressSanitizer refuses to start under any preload, unless told not to
   // mind.
