@@ -10,6 +10,7 @@
 #include "cli/command.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress_line.hpp"
+#include "cli/shipped_configs.hpp"
 #include "cli/trace_options.hpp"
 #include "trace/trace_writer.hpp"
 
@@ -56,9 +57,11 @@ bool meets_target(const Result& result, const CycleOptions& options) {
 int run(const Arguments& arguments) {
   const CycleOptions options = options_from(arguments);
   const bool fail_on_overhead = arguments.parsed("--fail-on", parse_fail_on).has_value();
-  const std::optional<std::string> file = arguments.text("CONFIG");
+  std::optional<std::string> file = arguments.text("CONFIG");
+  if (file) file = config_file("cycle", *file);
   const CycleConfig config = file ? load_cycle_config(*file) : default_cycle_config();
-  std::vector<std::string> other_files = arguments.all("CONFIG");
+  std::vector<std::string> other_files;
+  if (file) other_files.push_back(*file);
   const std::optional<std::string> trace_name = arguments.parsed("--output", expand_name);
   if (trace_name) other_files.push_back(*trace_name);
   const Outputs outputs(arguments, "cycle", other_files);
@@ -101,7 +104,8 @@ Command cycle_command() {
           with_output_options(
               "cycle",
               {
-                  {"CONFIG", "", "The cycle (default: the built-in batch-job.json)"},
+                  {"CONFIG", "",
+                   "A file, or a shipped cycle such as launch-bound (default: batch-job)"},
                   device_option(),
                   {"--variants", "LIST",
                    "WAIT[:N][+pinned], with commas; WAIT: blocking, batched, pipelined"},

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress_line.hpp"
+#include "cli/shipped_configs.hpp"
 #include "report/svg_plot.hpp"
 #include "sweep/sweep.hpp"
 
@@ -29,8 +30,7 @@ void save_array(const fs::path& path, std::span<const float> values, std::uint64
   draft.commit();
 }
 
-SweepConfig config_from(const Arguments& arguments) {
-  const fs::path file = arguments.text("CONFIG").value_or("");
+SweepConfig config_from(const fs::path& file, const Arguments& arguments) {
   SweepConfig config = read_sweep_config(ConfigValue::load(file), file.stem());
   config.sizes = arguments.parsed("--sizes", parse_sizes).value_or(config.sizes);
   config.limit = arguments.parsed("--limit", parse_limit).value_or(config.limit);
@@ -40,8 +40,9 @@ SweepConfig config_from(const Arguments& arguments) {
 }
 
 int run(const Arguments& arguments) {
-  const SweepConfig config = config_from(arguments);
-  Outputs outputs(arguments, "sweep", arguments.all("CONFIG"));
+  const std::string file = config_file("sweep", arguments.text("CONFIG").value_or(""));
+  const SweepConfig config = config_from(file, arguments);
+  Outputs outputs(arguments, "sweep", {file});
   outputs.add(arguments, "--svg", print_sweep_svg);
 
   SweepObserver observer;
@@ -99,7 +100,7 @@ Command sweep_command() {
           "sweep",
           {
               {.names = "CONFIG",
-               .help = "The sweep, such as configs/blur-21.json",
+               .help = "A file, or a shipped sweep such as blur-21",
                .required = true},
               device_option(),
               {"--sizes", "LIST", "Instead of the config's sizes, with commas"},
