@@ -2,7 +2,7 @@ add_executable(clgap
   affinity.cpp arguments.cpp calibration_process.cpp compare.cpp cycle.cpp daemon.cpp devices.cpp
   env.cpp floor.cpp history.cpp job_options.cpp main.cpp outputs.cpp progress_line.cpp record.cpp
   report.cpp saved_results.cpp sweep.cpp top.cpp trace_analysis.cpp trace_options.cpp whatif.cpp)
-target_sources(clgap PRIVATE shipped_configs.cpp)
+target_sources(clgap PRIVATE completions.cpp man_page.cpp shipped_configs.cpp)
 add_dependencies(clgap clgap_recorder)
 target_link_libraries(clgap PRIVATE clgap_daemon clgap_export clgap_sweep
   CLI11::CLI11 spdlog::spdlog)
@@ -10,5 +10,9 @@ target_compile_definitions(clgap PRIVATE CLGAP_VERSION="${PROJECT_VERSION}")
 
 # The build folder is laid out as an installation is, so the program finds its configs in both.
 set(share ${PROJECT_BINARY_DIR}/share)
-file(MAKE_DIRECTORY ${share}/clgap)
+file(MAKE_DIRECTORY ${share}/clgap ${share}/generated)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${share}/clgap/configs SYMBOLIC)
+foreach(kind man bash zsh fish)
+  add_custom_command(TARGET clgap POST_BUILD
+    COMMAND clgap --generate ${kind} > ${share}/generated/${kind} VERBATIM)
+endforeach()

@@ -3,8 +3,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/completions.hpp"
+#include "cli/man_page.hpp"
 
 namespace clgap::cli {
 namespace {
@@ -60,11 +63,35 @@ void refuse_unknown_words(const std::vector<Command>& commands,
       suggestion(unknown, std::vector<std::string_view>(known.begin(), known.end()))));
 }
 
+/// The parser's own options, which belong to no command.
+Command program_of(const CLI::App& app) {
+  Command program{app.get_name(), app.get_description()};
+  for (const CLI::Option* option : app.get_options()) {
+    const bool flag = option->get_expected_max() == 0;
+    program.options.push_back({option->get_name(false, true), flag ? "" : option->get_type_name(),
+                               option->get_description()});
+  }
+  return program;
+}
+
+std::string generated(const std::string& what, const Command& program,
+                      const std::vector<Command>& commands) {
+  if (what == "man") return man_page(program, commands);
+  if (what == "bash") return bash_completion(program, commands);
+  if (what == "zsh") return zsh_completion(program, commands);
+  if (what == "fish") return fish_completion(program, commands);
+  throw InputError(
+      fmt::format("--generate: {} is none of man, bash, zsh and fish.", in_quotes(what)));
+}
+
 }  // namespace
 
 int dispatch(const std::vector<Command>& commands, const std::vector<std::string>& words) {
   CLI::App app("clgap accounts for all the wall time of an OpenCL job.", "clgap");
   app.set_version_flag("--version", "clgap " CLGAP_VERSION);
+  const CLI::Option* generate =
+      app.add_option("--generate", "Print the manual page, or a shell's completions")
+          ->type_name("man|bash|zsh|fish");
   app.require_subcommand(0, 1);
   for (const Command& command : commands) add_command(app, command);
   // CLI11 takes brackets in an argument for a list, so what follows "--" must not pass through it.
@@ -82,6 +109,11 @@ int dispatch(const std::vector<Command>& commands, const std::vector<std::string
   } catch (const CLI::ParseError& error) {
     refuse_unknown_words(commands, own);
     throw InputError(fmt::format("{}. See --help.", printable(error.what())));
+  }
+  if (generate->count() > 0) {
+    if (!app.get_subcommands().empty()) throw InputError("--generate takes no command.");
+    OutputFile("-").write(generated(generate->results().back(), program_of(app), commands));
+    return status_of(ExitStatus::done);
   }
   for (const Command& command : commands) {
     const CLI::App* parser = app.get_subcommand(command.name);
