@@ -28,6 +28,8 @@ foreach(folder base wire recorder trace analysis advice collect device bench swe
   add_subdirectory(src/${folder})
 endforeach()
 
+include(cmake/install.cmake)
+
 if(CLGAP_TESTS)
   enable_testing()
   add_subdirectory(tests)
