@@ -9,12 +9,14 @@ build_packages=(
 )
 # npm often comes from elsewhere than Debian.
 command -v npm >/dev/null || build_packages+=(npm)
+package_packages=(dpkg-dev python3)
 # shellcheck disable=SC2034
 test_packages=(
   libgmock-dev libgtest-dev python3-jsonschema pocl-opencl-icd mesa-opencl-icd oclgrind
   clpeak ffmpeg time openmpi-bin python3-opencv python3-pyopencl
   chromium chromium-driver fonts-dejavu-core python3-selenium protobuf-compiler python3-protobuf
   prometheus python3-yaml systemd openssl procps
+  "${package_packages[@]}" fish groff-base pkgconf zsh
 )
 # shellcheck disable=SC2034
 lint_packages=(black clang-format-19 clang-tidy-19 flake8 mypy shellcheck)
