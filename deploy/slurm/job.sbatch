@@ -7,6 +7,8 @@
 #
 # sbatch job.sbatch PROGRAM ARGS...
 #
+# Every node must find clgap on PATH: unpack the archive on a shared disk, and add its bin.
+#
 # For a cluster whose nodes run no daemon: the job brings one for each node, and each rank's report goes
 # to a shared folder. Where the nodes do run one, all that a batch script needs is:
 #
@@ -24,7 +26,7 @@ daemons=$!
 
 # A daemon saves all that it has on SIGTERM. Signalling srun itself would kill them outright.
 stop_daemons() {
-  "${on_each_node[@]}" pkill --uid "$UID" --full "^[^ ]*clgap daemon --state $state " || true
+  "${on_each_node[@]}" pkill --uid "$UID" --full "^(/.*/)?clgap daemon --state $state " || true
   wait "$daemons" || true
   "${on_each_node[@]}" rm -rf "$state"
 }
