@@ -24,7 +24,7 @@ include(${CLGAP_LIBRARIES})
 include(cmake/uplot.cmake)
 
 foreach(folder base wire recorder trace analysis advice collect device bench sweep layout report export
-               daemon cli)
+               replay daemon doctor cli)
   add_subdirectory(src/${folder})
 endforeach()
 

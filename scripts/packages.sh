@@ -15,9 +15,11 @@ test_packages=(
   libgmock-dev libgtest-dev python3-jsonschema pocl-opencl-icd mesa-opencl-icd oclgrind
   clpeak ffmpeg time openmpi-bin python3-opencv python3-pyopencl
   chromium chromium-driver fonts-dejavu-core python3-selenium protobuf-compiler python3-protobuf
-  prometheus python3-yaml systemd openssl procps
+  prometheus python3-yaml systemd openssl procps libfaketime zstd
   "${package_packages[@]}" fish groff-base pkgconf zsh
 )
+# shellcheck disable=SC2034
+fuzz_packages=(clang-19 libclang-rt-19-dev libomp-19-dev libgmock-dev libgtest-dev pocl-opencl-icd zstd)
 # shellcheck disable=SC2034
 lint_packages=(black clang-format-19 clang-tidy-19 flake8 mypy shellcheck)
 

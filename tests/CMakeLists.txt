@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 set(CLGAP_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that has the tests' Debian modules")
 
 add_subdirectory(fake_driver)
+add_subdirectory(fuzz)
 add_subdirectory(programs)
 
 # Programs to profile. They stand for users' code, so they are built as a user would build them.
@@ -12,9 +13,10 @@ target_link_libraries(planted PRIVATE OpenCL::OpenCL)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp support/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE .)
+target_compile_definitions(unit_tests PRIVATE CLGAP_CRASHES="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/crashes")
 # Optimising test bodies only slows the build.
 target_compile_options(unit_tests PRIVATE -O0)
-target_link_libraries(unit_tests PRIVATE clgap_daemon clgap_export clgap_sweep
+target_link_libraries(unit_tests PRIVATE clgap_daemon clgap_export clgap_fuzz clgap_sweep
   GTest::gmock GTest::gtest_main)
 include(GoogleTest)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)

@@ -94,6 +94,31 @@ void split_by_class(Side before, Side after, CompareResult& result) {
                            [way](const ClassChange& it) { return way * it.change_ns; });
 }
 
+std::vector<PhaseChange> split_by_phase(Side before, Side after) {
+  std::map<std::string, PhaseChange> rows;
+  for (const auto& [side, member] :
+       {std::pair{before, &PhaseChange::before_ns}, std::pair{after, &PhaseChange::after_ns}}) {
+    std::map<std::string, std::vector<Sample>> samples;
+    for (const Run& run : side) {
+      for (const PhaseStats& it : run.phases) {
+        if (it.count > 0)
+          samples[it.name].push_back(
+              {static_cast<double>(it.host_ns), static_cast<double>(it.count)});
+      }
+    }
+    for (const auto& [name, found] : samples)
+      rows.try_emplace(name, PhaseChange{name}).first->second.*member =
+          round_ns(mean_per_unit(found).value);
+  }
+  std::vector<PhaseChange> all;
+  all.reserve(rows.size());
+  for (auto& [name, row] : rows) all.push_back(std::move(row));
+  std::ranges::stable_sort(all, std::greater{}, [](const PhaseChange& it) {
+    return std::abs(it.after_ns.value_or(0) - it.before_ns.value_or(0));
+  });
+  return all;
+}
+
 class CommandSplit {
  public:
   /// `by_step` takes the loop's own figures, which leave out set-up.
@@ -248,6 +273,7 @@ Result compare_runs(Side before, Side after, double threshold_ratio) {
                      static_cast<double>(std::max<std::int64_t>(comparison.before_ns, 1));
   judge(comparison);
   split_by_class(before, after, comparison);
+  comparison.phases = split_by_phase(before, after);
 
   const bool by_step =
       comparison.per_iteration && std::ranges::none_of(result.runs, [](const Run& run) {

@@ -51,6 +51,18 @@ bool overlaps_already(const CaseFile& file, const StepStats& step) {
   return pauses_before_its_wait(step) || file.sum(waits_before) < 0;
 }
 
+/// A sentence, if the program marks its phases.
+std::string by_phase(const Run& run) {
+  constexpr std::size_t most_named = 3;
+  std::vector<std::string> parts;
+  for (const PhaseStats& it : run.phases) {
+    if (parts.size() == most_named || it.host_ns <= run.ledger[host] / 20) break;
+    parts.push_back(
+        fmt::format("{} has {}", in_quotes(it.name), format_share(it.host_ns, run.ledger[host])));
+  }
+  return parts.empty() ? "" : " Of the whole run's host time, the phase " + listed(parts) + ".";
+}
+
 std::string around(const StepStats& step) {
   if (pauses_before_its_wait(step)) {
     return fmt::format("after {} and before {}", located(step.name, step.site),
@@ -102,8 +114,9 @@ void find_stalls(CaseFile& file) {
            "{} at {}, before {}",
            stalls.size() == 1 ? "one pause" : counted(stalls.size(), "pause") + ", the longest",
            format_duration(gap.start_ns), located(gap.before.value_or("the end"), gap.site)),
-       .text = fmt::format("No device worked for {}. That is mostly {} time, after {}.",
+       .text = fmt::format("No device worked for {}. That is mostly {} time{}, after {}.",
                            listed(times), name_of(gap.cause),
+                           gap.phase ? " in the phase " + in_quotes(*gap.phase) : "",
                            located(gap.after.value_or("the start"), gap.after_site))},
       Remedy::find_pause);
 }
@@ -196,6 +209,7 @@ void find_host_work(CaseFile& file) {
     finding.text += fmt::format(" That place has {} of the host's time.", format_percent(share));
   if (!stalled && 2 * step->rare_pause_ns > step->host_ns)
     finding.text += " Most of it falls in a few iterations.";
+  finding.text += by_phase(file.run());
   file.add(std::move(finding),
            overlaps_already(file, *step) ? Remedy::shorten_host : Remedy::overlap_host);
 }

@@ -10,6 +10,7 @@
 #include "analysis/command_tally.hpp"
 #include "analysis/command_tracker.hpp"
 #include "analysis/ledger_keeper.hpp"
+#include "analysis/mark_log.hpp"
 #include "analysis/observer.hpp"
 #include "analysis/recent_past.hpp"
 #include "analysis/run_difference.hpp"
@@ -69,6 +70,7 @@ class Analyser::State {
     if (options_.repeated || (loss.end >= from_ && loss.begin < to_))
       trust_.note_loss(loss.records);
     tracker_.on_loss();
+    marks_.forget_phases(loss.begin);
     placer_.add_loss({loss.begin, loss.end});
     add_span(Layer::unknown, {loss.begin, loss.end});
   }
@@ -89,6 +91,11 @@ class Analyser::State {
   void operator()(const RunEnded& ended);
   void operator()(const SiteSeen& seen) { marker_.on_site(seen); }
   void operator()(const SiteNamed& site) { places_.add_name(site); }
+  void operator()(const Marked& mark) {
+    marks_.add(mark);
+    latest_ = std::max(latest_, mark.at);
+    if (marks_.waiting() > options_.most_spans) keep_horizon();
+  }
 
   void catch_up() {
     settle_ended(progress_, true);
@@ -121,6 +128,9 @@ class Analyser::State {
   void keep_horizon();
   bool settle_ended(HostTime progress, bool all);
   void settle_batch(Doubt if_unreported);
+  void take_mark();
+  void book(const Slice& slice);
+  void book_between_marks(Slice slice);
   void close(HostTime until);
   void report_gaps(const SiteLookup& sites, Run& run) const;
   [[nodiscard]] std::int64_t skipped_ns() const {
@@ -138,6 +148,7 @@ class Analyser::State {
   LedgerKeeper keeper_;
   CommandTally commands_;
   CallTally calls_;
+  MarkLog marks_;
   TrustLog trust_;
   WindowLog windows_;
   PlaceBook places_;
@@ -231,8 +242,9 @@ void Analyser::State::operator()(const RunEnded& ended) {
 }
 
 void Analyser::State::keep_horizon() {
-  const bool many_spans =
-      timeline_.open_spans() > options_.most_spans || steps_.waiting() > options_.most_spans;
+  const bool many_spans = timeline_.open_spans() > options_.most_spans ||
+                          steps_.waiting() > options_.most_spans ||
+                          marks_.waiting() > options_.most_spans;
   if (!many_spans && tracker_.size() <= options_.most_commands) return;
   // Going down to half keeps this rare.
   const std::size_t keep = many_spans ? 0 : options_.most_commands / 2;
@@ -281,12 +293,35 @@ void Analyser::State::settle_batch(Doubt if_unreported) {
   batch_ends_.emplace_back(last_end, seen_.commands);
 }
 
+[[gnu::noinline]] void Analyser::State::take_mark() {
+  const Marked mark = marks_.take(steps_.time(), counts(marks_.next()));
+  if (options_.observer != nullptr) options_.observer->on_mark(mark, marks_.phase());
+}
+
+void Analyser::State::book(const Slice& slice) {
+  const Booking booking = keeper_.book(slice, marks_.phase());
+  marks_.book(slice, booking);
+  past_.book(booking, slice.begin, slice.end);
+  stretches_.book(steps_.time(), booking, (slice.end - slice.begin).count());
+  steps_.book(booking, slice.begin, slice.end);
+  if (options_.observer != nullptr) options_.observer->on_booking(booking, slice.begin, slice.end);
+}
+
+[[gnu::noinline]] void Analyser::State::book_between_marks(Slice slice) {
+  for (const HostTime end = slice.end; slice.begin < end; slice.begin = slice.end) {
+    while (marks_.next() <= slice.begin) take_mark();
+    slice.end = std::min(marks_.next(), end);
+    book(slice);
+  }
+}
+
 [[gnu::flatten]] void Analyser::State::close(HostTime until) {
   const HostTime closed = timeline_.closed();
   steps_.take_marks(closed);
   for (; !batch_ends_.empty() && batch_ends_.front().first <= std::max(until, closed);
        batch_ends_.pop_front())
     past_commands_ = batch_ends_.front().second;
+  while (marks_.next() <= closed) take_mark();
   if (until <= closed) return;
   tracker_.extend_overdue(until);
   const HostTime from = std::clamp(from_, closed, until);
@@ -296,13 +331,13 @@ void Analyser::State::settle_batch(Doubt if_unreported) {
   placer_.close(from, to);
   placer_.close(until, until);
   timeline_.close(until, [this](const Slice& slice) {
-    const Booking booking = keeper_.book(slice);
-    past_.book(booking, slice.begin, slice.end);
-    stretches_.book(steps_.time(), booking, (slice.end - slice.begin).count());
-    steps_.book(booking, slice.begin, slice.end);
-    if (options_.observer != nullptr)
-      options_.observer->on_booking(booking, slice.begin, slice.end);
+    if (marks_.next() < slice.end) [[unlikely]] {
+      book_between_marks(slice);
+    } else {
+      book(slice);
+    }
   });
+  while (marks_.next() <= until) take_mark();
   past_.forget_before(steps_.loops().earliest_open_ns(steps_.time().elapsed_ns));
 }
 
@@ -326,6 +361,9 @@ void Analyser::State::report_gaps(const SiteLookup& sites, Run& run) const {
                         .after = name(gap.after),
                         .before = name(gap.before),
                         .cause_ns = gap.ledger[largest_class(gap.ledger)]});
+    if (gap.phase && run.gaps.back().cause == LedgerClass::host &&
+        gap.phase_ns > gap.ledger[LedgerClass::host] / 2)
+      run.gaps.back().phase = names_[*gap.phase];
     steps_.locate(sites, gap.start_ns - skipped_ns(), run.gaps.back());
   }
 }
@@ -338,9 +376,8 @@ Run Analyser::State::report(LoopFinder& loops) const {
     estimate.rows[row].error_ns += assumed_ns;
     estimate.error_ns += assumed_ns;
   }
-  for (const LedgerClass kind : all_of<LedgerClass>()) {
-    run.ledger[kind] = keeper_.ledger()[kind] + estimate.ledger[kind];
-  }
+  run.ledger = keeper_.ledger();
+  run.ledger += estimate.ledger;
   run.wall_ns = total_ns(run.ledger);
   // The clocks' error is counted for the timed commands, and carries over to those that they stand
   // for.
@@ -358,14 +395,14 @@ Run Analyser::State::report(LoopFinder& loops) const {
   calls_.report(names_, sites, run);
   report_gaps(sites, run);
   const PartLedger ledger_of(steps_.time(), estimate.ledger);
+  marks_.report(names_, ledger_of, estimate.ledger[LedgerClass::host], run);
   run.over_time = stretches_.report(steps_.time(), ledger_of, skipped_ns());
   WorkingTime& working = loops.report({&sites, &commands_, ledger_of}, run);
   working.polling_ns = options_.from || options_.to ? 0 : marker_.polling().count();
   working.python = marker_.saw_python();
   working.before = working.before.value_or(Ledger{});
   Ledger until_its_end = working.ledger;
-  for (const LedgerClass kind : all_of<LedgerClass>())
-    until_its_end[kind] += (*working.before)[kind];
+  until_its_end += *working.before;
   working.after = ledger_between(until_its_end, run.ledger);
   working.start_ns += skipped_ns();
   for (Loop& loop : run.loops) loop.start_ns += skipped_ns();

@@ -29,12 +29,20 @@ constexpr auto enum_names(LedgerClass /*tag*/) {
 /// Nanoseconds in each class.
 using Ledger = EnumArray<LedgerClass, std::int64_t>;
 
+/// 73 years. No ledger holds more, so that a few can be added.
+inline constexpr std::int64_t longest_ledger_ns = std::int64_t{1} << 61U;
+
 /// A run lists this many of its longest gaps.
 inline constexpr std::size_t gaps_kept = 10;
 
 constexpr std::int64_t total_ns(const Ledger& ledger) {
   std::int64_t total = 0;
   for (const std::int64_t part : ledger.values) total += part;
+  return total;
+}
+
+constexpr Ledger& operator+=(Ledger& total, const Ledger& part) {
+  for (const LedgerClass kind : all_of<LedgerClass>()) total[kind] += part[kind];
   return total;
 }
 

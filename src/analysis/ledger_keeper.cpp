@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 namespace clgap {
 namespace {
@@ -33,7 +34,7 @@ void keep_if_long(std::vector<IdleStretch>& longest, const IdleStretch& gap) {
 
 }  // namespace
 
-Booking LedgerKeeper::book(const Slice& slice) {
+Booking LedgerKeeper::book(const Slice& slice, const std::optional<NameId>& phase) {
   if (slice.has(Layer::paused)) return {};
   const LedgerClass kind = class_of(slice);
   const std::int64_t length_ns = (slice.end - slice.begin).count();
@@ -59,12 +60,23 @@ Booking LedgerKeeper::book(const Slice& slice) {
   if (kind <= LedgerClass::unknown) {
     end_gap(owner);
   } else {
-    if (gap_.duration_ns == 0) gap_.start_ns = elapsed_ns_;
+    if (gap_.duration_ns == 0) {
+      gap_.start_ns = elapsed_ns_;
+      run_ns_ = 0;
+    }
+    if (phase && kind == LedgerClass::host) add_to_phase(*phase, length_ns);
     gap_.duration_ns += length_ns;
     gap_.ledger[kind] += length_ns;
   }
   elapsed_ns_ += length_ns;
   return booking;
+}
+
+void LedgerKeeper::add_to_phase(NameId phase, std::int64_t length_ns) {
+  run_ns_ = (std::exchange(run_phase_, phase) == phase ? run_ns_ : 0) + length_ns;
+  if (run_ns_ <= gap_.phase_ns) return;
+  gap_.phase = phase;
+  gap_.phase_ns = run_ns_;
 }
 
 void LedgerKeeper::end_gap(Owner before) {

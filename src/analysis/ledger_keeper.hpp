@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "analysis/ledger.hpp"
 #include "analysis/sample_book.hpp"
 #include "analysis/time_use.hpp"
 #include "analysis/timeline.hpp"
+#include "trace/events.hpp"
 
 namespace clgap {
 
@@ -17,13 +19,16 @@ struct IdleStretch {
   Ledger ledger;
   Owner after = Owner::none;
   Owner before = Owner::none;
+  /// The phase with the longest run of its host time, and that time.
+  std::optional<NameId> phase;
+  std::int64_t phase_ns = 0;
 };
 
 /// Books each slice of a timeline under its class, charges overhead to the command that it delays,
 /// and keeps the longest gaps.
 class LedgerKeeper {
  public:
-  Booking book(const Slice& slice);
+  Booking book(const Slice& slice, const std::optional<NameId>& phase);
 
   /// Without the time in which untimed commands were outstanding, which `samples` holds.
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
@@ -36,6 +41,7 @@ class LedgerKeeper {
   [[nodiscard]] std::vector<IdleStretch> longest_gaps() const;
 
  private:
+  void add_to_phase(NameId phase, std::int64_t length_ns);
   void end_gap(Owner before);
 
   Ledger ledger_;
@@ -43,6 +49,8 @@ class LedgerKeeper {
   std::int64_t elapsed_ns_ = 0;
   std::vector<std::int64_t> overhead_ns_;  // by owner
   IdleStretch gap_;
+  NameId run_phase_{};  // of the gap's latest host time in a phase
+  std::int64_t run_ns_ = 0;
   std::vector<IdleStretch> longest_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "analysis/time_use.hpp"
 #include "analysis/tracked_command.hpp"
@@ -17,6 +18,8 @@ class RunObserver : public EventSink {
   /// Once it has its placement.
   virtual void on_command(const TrackedCommand& command) = 0;
   virtual void on_booking(const Booking& booking, HostTime begin, HostTime end) = 0;
+  /// With the phase that time belongs to from here on.
+  virtual void on_mark(const Marked& mark, std::optional<NameId> phase) = 0;
   /// After the last of those.
   virtual void on_end() = 0;
 };

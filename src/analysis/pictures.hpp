@@ -31,6 +31,13 @@ inline constexpr std::size_t most_runs_drawn = 8;
 /// Joins neighbours until at most `most` stretches are left.
 void thin(std::vector<Stretch>& stretches, std::size_t most);
 
+/// Halves a list of running totals. The last stays if their number is even.
+template <class Total>
+void keep_every_second(std::vector<Total>& totals) {
+  for (std::size_t i = 0; i < totals.size() / 2; ++i) totals[i] = totals[(2 * i) + 1];
+  totals.resize(totals.size() / 2);
+}
+
 struct DrawnCall {
   std::uint64_t thread = 0;
   std::string name;
@@ -70,6 +77,11 @@ struct Excerpt {
   std::vector<DrawnSlice> slices;
   std::vector<DrawnCall> calls;
   std::vector<DrawnCommand> commands;
+
+  /// The length of one of its iterations.
+  [[nodiscard]] std::int64_t period_ns() const {
+    return duration_ns / static_cast<std::int64_t>(std::max<std::uint64_t>(iterations, 1));
+  }
 };
 
 }  // namespace clgap

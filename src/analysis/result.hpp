@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "analysis/doctor_result.hpp"
 #include "analysis/job.hpp"
 #include "analysis/run.hpp"
 #include "analysis/sweep_result.hpp"
@@ -235,6 +236,13 @@ struct CommandChange {
   std::int64_t change_ns = 0;
 };
 
+/// The mean host time from entering a phase to leaving it. Nothing for a side without the phase.
+struct PhaseChange {
+  std::string name;
+  MaybeNs before_ns;
+  MaybeNs after_ns;
+};
+
 /// Its times are means over each side's runs: of one iteration, or of a whole run.
 struct CompareResult {
   std::vector<std::string> files;  // one for each of Result::runs
@@ -249,12 +257,13 @@ struct CompareResult {
   CompareVerdict verdict = CompareVerdict::undecided;
   std::vector<ClassChange> causes;
   std::vector<CommandChange> commands;
+  std::vector<PhaseChange> phases;
 };
 
 struct Result {
   std::vector<Run> runs;
   std::variant<DevicesResult, CycleResult, FloorResult, RecordingResult, WhatIfResult,
-               CompareResult, SweepResult, JobsResult>
+               CompareResult, SweepResult, JobsResult, DoctorResult>
       detail;
   /// What the reader must know before believing the figures.
   std::vector<std::string> warnings;

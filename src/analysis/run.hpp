@@ -7,6 +7,7 @@
 
 #include "analysis/ledger.hpp"
 #include "analysis/loop.hpp"
+#include "analysis/marks.hpp"
 #include "analysis/measures.hpp"
 #include "analysis/pictures.hpp"
 #include "analysis/site.hpp"
@@ -137,6 +138,7 @@ struct Gap {
   MaybeSite site;  // of the call that ends it, or of the build in it
   MaybeSite after_site;
   std::int64_t cause_ns = 0;
+  std::optional<std::string> phase;  // that has most of its host time
 };
 
 enum class FindingId : std::uint8_t {
@@ -202,6 +204,8 @@ struct Run {
   std::vector<Loop> loops;             // longest first
   std::optional<WorkingTime> working;  // nothing where loops were not looked for
   std::optional<Projection> projection;
+  std::vector<PhaseStats> phases;  // the most host time first
+  std::vector<MarkedLoop> marked_loops;
   std::vector<Gap> gaps;
   std::vector<Finding> findings;
   std::vector<Stretch> over_time;
@@ -221,6 +225,11 @@ inline std::uint64_t command_count(const Run& run) {
   std::uint64_t count = 0;
   for (const CommandStats& command : run.commands) count += command.count;
   return count;
+}
+
+/// Whether a recorded program has commands that were not timed.
+inline bool has_untimed(const Run& run) {
+  return run.recording && run.recording->timed_commands < command_count(run);
 }
 
 }  // namespace clgap

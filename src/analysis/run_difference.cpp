@@ -8,7 +8,7 @@ namespace {
 /// Estimates can shrink as samples come in, so a difference stops at zero.
 template <class Number>
 void take(Number& total, const Number& part) {
-  total -= std::min(total, part);
+  total = beyond(total, part);
 }
 
 void take(MaybeNs& total, const MaybeNs& part) {
@@ -45,6 +45,7 @@ Run run_between(const Run& earlier, Run later) {
   later.ledger_error_ns = std::min(later.ledger_error_ns, later.wall_ns);
   later.cpu_ns.reset();
   later.loops.clear();
+  later.marked_loops.clear();
   later.working.reset();
   later.excerpts.clear();
   for (CommandStats& row : later.commands) {
@@ -63,6 +64,13 @@ Run run_between(const Run& earlier, Run later) {
     take(row, *before, &CallStats::count, &CallStats::failed, &CallStats::total_ns);
     row.max_ns = std::min(row.max_ns, row.total_ns);
   }
+  for (PhaseStats& row : later.phases) {
+    const auto before = std::ranges::find(earlier.phases, row.name, &PhaseStats::name);
+    if (before != earlier.phases.end())
+      take(row, *before, &PhaseStats::count, &PhaseStats::wall_ns, &PhaseStats::host_ns);
+  }
+  std::erase_if(later.phases, [](const PhaseStats& row) { return row.wall_ns == 0; });
+  std::ranges::stable_sort(later.phases, std::greater{}, &PhaseStats::host_ns);
   std::erase_if(later.commands, [](const CommandStats& row) { return row.count == 0; });
   std::erase_if(later.calls, [](const CallStats& row) { return row.count == 0; });
   std::erase_if(later.gaps, [&](const Gap& gap) { return gap.start_ns < earlier.wall_ns; });

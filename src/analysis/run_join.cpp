@@ -18,10 +18,6 @@ void add(MaybeNs& total, const MaybeNs& part) {
   if (part) total = total.value_or(0) + *part;
 }
 
-void add(Ledger& total, const Ledger& part) {
-  for (const LedgerClass kind : all_of<LedgerClass>()) total[kind] += part[kind];
-}
-
 /// The recorder looks at only the first few stacks of a place, so only one part has its site.
 void add(MaybeSite& site, const MaybeSite& other) {
   if (!site) site = other;
@@ -32,6 +28,12 @@ std::int64_t blend(std::int64_t one, std::uint64_t one_count, std::int64_t other
   const double share = static_cast<double>(other_count) /
                        static_cast<double>(std::max<std::uint64_t>(one_count + other_count, 1));
   return one + round_ns(share * static_cast<double>(other - one));
+}
+
+Ledger blend(Ledger one, std::uint64_t one_count, const Ledger& other, std::uint64_t other_count) {
+  for (const LedgerClass kind : all_of<LedgerClass>())
+    one[kind] = blend(one[kind], one_count, other[kind], other_count);
+  return one;
 }
 
 void add(std::optional<Distribution>& total, const std::optional<Distribution>& part) {
@@ -117,9 +119,7 @@ void join_steps(std::vector<StepStats>& totals, const std::vector<StepStats>& pa
 }
 
 void join_loop(Loop& total, const Loop& part) {
-  for (const LedgerClass kind : all_of<LedgerClass>())
-    total.ledger[kind] =
-        blend(total.ledger[kind], total.iterations, part.ledger[kind], part.iterations);
+  total.ledger = blend(total.ledger, total.iterations, part.ledger, part.iterations);
   total.period_ns = total_ns(total.ledger);
   if (total.usual_period_ns && part.usual_period_ns)
     total.usual_period_ns =
@@ -238,11 +238,8 @@ void join_excerpts(Run& earlier, const Run& later) {
   }
   std::vector<Excerpt> news = later.excerpts;
   for (Excerpt& it : news) it.iteration += earlier.loops[0].iterations;
-  const auto period_ns = [](const Excerpt& it) {
-    return it.duration_ns / static_cast<std::int64_t>(std::max<std::uint64_t>(it.iterations, 1));
-  };
   join_rows(earlier.excerpts, news, &Excerpt::role, [&](Excerpt& kept, const Excerpt& other) {
-    if (kept.role == ExcerptRole::worst ? period_ns(other) > period_ns(kept)
+    if (kept.role == ExcerptRole::worst ? other.period_ns() > kept.period_ns()
                                         : length_ns(later) > length_ns(earlier))
       kept = other;
   });
@@ -260,6 +257,20 @@ void join_trust(Trust& total, const Trust& part) {
               it.count += more.count;
               it.text = words + " (Each time that the daemon was restarted, it counted anew; " +
                         std::to_string(it.count) + " in all.)";
+            });
+}
+
+void join_marks(Run& all, const Run& later) {
+  join_rows(all.phases, later.phases, &PhaseStats::name,
+            [](PhaseStats& it, const PhaseStats& more) {
+              add_members(it, more, &PhaseStats::count, &PhaseStats::wall_ns, &PhaseStats::host_ns);
+            });
+  std::ranges::stable_sort(all.phases, std::greater{}, &PhaseStats::host_ns);
+  join_rows(all.marked_loops, later.marked_loops, &MarkedLoop::name,
+            [](MarkedLoop& it, const MarkedLoop& more) {
+              it.ledger = blend(it.ledger, it.period ? it.period->count : 0, more.ledger,
+                                more.period ? more.period->count : 0);
+              add_members(it, more, &MarkedLoop::iterations, &MarkedLoop::period);
             });
 }
 
@@ -298,6 +309,7 @@ Run join_runs(Run earlier, const Run& later, std::size_t most_steps) {
   });
   std::ranges::stable_sort(all.calls, std::greater{}, &CallStats::total_ns);
   join_trust(all.trust, later.trust);
+  join_marks(all, later);
   if (all.recording && later.recording) join_recording(*all.recording, *later.recording);
 
   const bool goes_on = all.working && all.loops.size() == 1 && later.loops.size() == 1 &&

@@ -11,14 +11,6 @@ namespace {
 
 using enum LedgerClass;
 
-HostState host_state(const Slice& slice) {
-  if (slice.has(Layer::profiler)) return HostState::profiler;
-  if (slice.has(Layer::waiting)) return HostState::waiting;
-  if (slice.has(Layer::enqueue)) return HostState::enqueue;
-  if (slice.has(Layer::build)) return HostState::build;
-  return slice.has(Layer::api) ? HostState::api : HostState::host;
-}
-
 /// The class of a state's time where nothing says more.
 LedgerClass plain_class(HostState state) {
   constexpr std::array classes{profiler, dispatch, enqueue, build, api, host};

@@ -17,6 +17,14 @@ constexpr auto enum_names(HostState /*tag*/) {
   return names("profiler", "waiting", "enqueue", "build", "api", "host");
 }
 
+inline HostState host_state(const Slice& slice) {
+  if (slice.has(Layer::profiler)) return HostState::profiler;
+  if (slice.has(Layer::waiting)) return HostState::waiting;
+  if (slice.has(Layer::enqueue)) return HostState::enqueue;
+  if (slice.has(Layer::build)) return HostState::build;
+  return slice.has(Layer::api) ? HostState::api : HostState::host;
+}
+
 /// The untimed launches of one row of the command table.
 struct UntimedRow {
   LedgerClass work = LedgerClass::kernel;

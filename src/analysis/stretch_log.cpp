@@ -12,8 +12,7 @@ void thin(std::vector<Stretch>& stretches, std::size_t most) {
     estimated_ns = estimated_ns && stretches[i].estimated_ns
                        ? MaybeNs(*estimated_ns + *stretches[i].estimated_ns)
                        : std::nullopt;
-    for (const LedgerClass kind : all_of<LedgerClass>())
-      joined.back().ledger[kind] += stretches[i].ledger[kind];
+    joined.back().ledger += stretches[i].ledger;
   }
   stretches = std::move(joined);
 }
@@ -26,8 +25,7 @@ void thin(std::vector<Stretch>& stretches, std::size_t most) {
     edges_.push_back(before);
     edges_.back().add(booking, next_ns_ - before.elapsed_ns);
     if (edges_.size() == most_) {
-      for (std::size_t i = 0; i < most_ / 2; ++i) edges_[i] = edges_[(2 * i) + 1];
-      edges_.resize(most_ / 2);
+      keep_every_second(edges_);
       step_ns_ *= 2;
     }
     next_ns_ += step_ns_;

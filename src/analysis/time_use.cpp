@@ -17,8 +17,7 @@ Ledger PartLedger::operator()(const TimeUse& part) const {
   }
   if (total_ns(guess) <= 0) guess[LedgerClass::unknown] = 1;
   Ledger ledger = scaled(guess, unsampled_ns);
-  for (const LedgerClass kind : all_of<LedgerClass>()) ledger[kind] += part.exact[kind];
-  return ledger;
+  return ledger += part.exact;
 }
 
 }  // namespace clgap

@@ -1,6 +1,7 @@
 #include "base/machine.hpp"
 
 #include <sched.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -54,6 +55,31 @@ double OthersLoad::share() const {
   if (passed < std::chrono::milliseconds(500) || CPU_COUNT(&own) == 0) return 0;
   return as_double(busy_time() - busy_ - (process_cpu_time() - own_)) /
          as_double(passed * CPU_COUNT(&own));
+}
+
+std::optional<std::string_view> network_file_system(std::uint32_t type) {
+  switch (type) {
+    case 0x6969: return "NFS";
+    case 0x0BD00BD0: return "Lustre";
+    case 0x47504653: return "GPFS";
+    case 0x19830326: return "BeeGFS";
+    case 0x00C36400: return "Ceph";
+    case 0xAAD7AAEA: return "PanFS";
+    case 0x5346414F:
+    case 0x6B414653: return "AFS";
+    case 0x517B:
+    case 0xFE534D42:
+    case 0xFF534D42: return "SMB";
+    case 0x01021997: return "9P";
+    case 0x65735546: return "FUSE, which usually is";
+    default: return std::nullopt;
+  }
+}
+
+std::optional<std::string_view> network_file_system_of(const fs::path& path) {
+  struct statfs disk{};
+  if (statfs(path.c_str(), &disk) != 0) return std::nullopt;
+  return network_file_system(static_cast<std::uint32_t>(disk.f_type));
 }
 
 std::uint64_t available_memory_bytes() {

@@ -20,8 +20,12 @@ std::size_t printable_prefix(std::string_view text) {
   if (text.size() < length || !std::ranges::all_of(text.substr(1, length - 1), is_continuation)) {
     return 0;
   }
-  const bool c1_control = lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
-  return c1_control ? 0 : length;
+  // Not C1 controls, overlong forms, surrogates, or what lies past U+10FFFF.
+  const auto second = static_cast<unsigned char>(text[1]);
+  const bool too_low =
+      ((lead == 0xC2 || lead == 0xE0) && second < 0xA0) || (lead == 0xF0 && second < 0x90);
+  const bool too_high = (lead == 0xED && second > 0x9F) || (lead == 0xF4 && second > 0x8F);
+  return too_low || too_high ? 0 : length;
 }
 
 /// Columns of the character that begins with `byte`. These lead bytes cover CJK and emoji.

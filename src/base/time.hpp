@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdint>
@@ -33,6 +34,12 @@ inline double as_double(Nanos time) { return static_cast<double>(time.count()); 
 /// For sums of non-negative times that overlap, and so are not bounded by wall time.
 inline Nanos saturating_add(Nanos a, Nanos b) {
   return a > Nanos::max() - b ? Nanos::max() : a + b;
+}
+
+/// What `total` has more than `part`, or 0.
+template <class Number>
+constexpr Number beyond(Number total, Number part) {
+  return total - std::min(total, part);
 }
 
 /// Rounds to whole nanoseconds. Saturates at 146 years, so that two results can still be added.

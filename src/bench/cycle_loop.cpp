@@ -262,7 +262,9 @@ void CycleLoop::run_step(std::size_t index) {
     case StepKind::map: run_map(step, buffer(0)); break;
     case StepKind::host:
       if (step.flushes || pipelined_) flush();
+      if (probe_ != nullptr) probe_->mark(names_[step_]);
       work_on_host(step.duration);
+      if (probe_ != nullptr) probe_->mark(std::nullopt);
       break;
   }
   if (step.wait == StepWait::always ||

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -59,6 +60,12 @@ class Probe {
                      std::span<const CommandId> dependencies = {});
   void failed(Function function, HostTime entry, std::int32_t status);
 
+  /// Begins a phase, or without a name ends it.
+  void mark(std::optional<NameId> phase) {
+    records_.emplace_back(Marked{
+        .at = host_now(), .kind = phase ? Marked::Kind::begin : Marked::Kind::end, .name = phase});
+  }
+
   /// Reads and releases the events of all commands before `end`, which must have ended.
   void harvest(CommandId end);
   void harvest() { harvest(CommandId{commands_}); }
@@ -82,7 +89,7 @@ class Probe {
   std::string run_name_;
   std::vector<Event> definitions_;  // held back until the run begins
   std::map<std::string, NameId> names_;
-  std::vector<std::variant<Call, CommandEnded, ProfilerWork>> records_;
+  std::vector<std::variant<Call, CommandEnded, ProfilerWork, Marked>> records_;
   std::deque<Pending> pending_;
   std::uint64_t commands_ = 0;
   bool started_ = false;

@@ -72,6 +72,7 @@ Command compare_command();
 Command cycle_command();
 Command daemon_command();
 Command devices_command();
+Command doctor_command();
 Command env_command();
 Command floor_command();
 Command history_command();

@@ -40,10 +40,10 @@ int main(int argc, char** argv) {
     const std::vector<std::string> words(argv + 1, argv + argc);
     if (words.size() == 1 && words[0] == SiteService::command) return SiteService::serve();
     stay_unwatched();
-    const std::vector commands{devices_command(), cycle_command(),  floor_command(),
-                               record_command(),  report_command(), whatif_command(),
-                               compare_command(), sweep_command(),  daemon_command(),
-                               env_command(),     top_command(),    history_command()};
+    const std::vector commands{
+        devices_command(), cycle_command(),   floor_command(), record_command(), report_command(),
+        whatif_command(),  compare_command(), sweep_command(), daemon_command(), env_command(),
+        top_command(),     history_command(), doctor_command()};
     for (const cli::Command& command : commands) {
       if (!words.empty() && words[0] == command.name && command.wraps_a_program)
         failure = wrapper_failure;

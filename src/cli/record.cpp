@@ -10,12 +10,12 @@
 #include "cli/command.hpp"
 #include "cli/job_options.hpp"
 #include "cli/outputs.hpp"
-#include "cli/trace_analysis.hpp"
 #include "cli/trace_options.hpp"
 #include "collect/collector.hpp"
 #include "collect/job.hpp"
 #include "collect/job_environment.hpp"
 #include "collect/spool.hpp"
+#include "replay/trace_analysis.hpp"
 #include "report/json_printer.hpp"
 #include "wire/settings.hpp"
 
@@ -42,11 +42,17 @@ Result collect(Job& job, Collector& collector, TraceWriter& trace, bool may_cali
   collector.set_first_process(job.pid());
   while (!job.wait(collector.poll())) {
   }
-  Result result{.runs = collector.finish(job.signal()),
+  // The signal that ended the job may still be pending here too, so it takes a while to count.
+  const HostTime patience = host_now() + std::chrono::seconds(1);
+  bool stopped = false;
+  const auto interrupted = [&] {
+    return stopped = (Job::takes_stop_request() && host_now() > patience) || stopped;
+  };
+  Result result{.runs = collector.finish(job.signal(), interrupted),
                 .detail = RecordingResult{.traces = {trace.file().path()}},
                 .warnings = collector.warnings()};
   // Whoever ended the job is waiting for this process to end too.
-  const std::vector<Calibration> calibrations = may_calibrate && !job.signal()
+  const std::vector<Calibration> calibrations = may_calibrate && !job.signal() && !stopped
                                                     ? calibrate_for(result.runs, trace)
                                                     : std::vector<Calibration>();
   for (Run& run : result.runs) price_recording(run, calibrations);

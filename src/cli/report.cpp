@@ -9,9 +9,9 @@
 #include "base/units.hpp"
 #include "cli/command.hpp"
 #include "cli/outputs.hpp"
-#include "cli/saved_results.hpp"
-#include "cli/trace_analysis.hpp"
 #include "export/run_tracks.hpp"
+#include "replay/saved_results.hpp"
+#include "replay/trace_analysis.hpp"
 #include "report/json_printer.hpp"
 #include "report/svg_plot.hpp"
 
@@ -54,10 +54,7 @@ Result analyse_and_export(const std::vector<std::string>& files, const AnalyserO
   Result result = analyse_traces(files, options, [&] { return timeline.add_run(); });
   file.flush();
   draft.commit();
-  const auto is_sampled = [](const Run& it) {
-    return it.recording && it.recording->timed_commands < command_count(it);
-  };
-  if (std::ranges::any_of(result.runs, is_sampled))
+  if (std::ranges::any_of(result.runs, has_untimed))
     spdlog::info(
         "the queues' tracks have only the commands that were timed; `record --timing all` times "
         "every one");

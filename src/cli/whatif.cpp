@@ -8,7 +8,7 @@
 #include "cli/command.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress_line.hpp"
-#include "cli/saved_results.hpp"
+#include "replay/saved_results.hpp"
 
 namespace clgap::cli {
 namespace {

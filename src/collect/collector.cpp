@@ -9,6 +9,7 @@
 
 #include "analysis/analyser.hpp"
 #include "base/error.hpp"
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "collect/feed.hpp"
 #include "collect/spool.hpp"
@@ -27,18 +28,27 @@ constexpr Nanos flush_interval = 250ms;
 constexpr Nanos summary_interval = 1s;
 constexpr std::size_t most_warnings = 20;
 
+/// Beside the trace, where there is room for one. The spool is often in memory.
+fs::path backlog_folder(const TraceWriter& trace) {
+  std::error_code error;
+  const fs::path file = fs::absolute(trace.file().path(), error);
+  return fs::is_regular_file(file, error) ? file.parent_path() : "/var/tmp";
+}
+
 }  // namespace
 
 struct Collector::Source {
   Source(MappedPool pool, TraceWriter& trace, std::size_t position)
-      : writer(trace.add_run()), index(position), feed(std::move(pool), writer.get()) {}
+      : writer(trace.add_run()),
+        index(position),
+        feed(std::move(pool), writer.get(), {.folder = backlog_folder(trace)}) {}
 
   std::unique_ptr<RunWriter> writer;
   std::size_t index;
   Feed feed;
   HostTime next_flush;
   HostTime next_summary;
-  bool seen_dead = false;
+  std::optional<HostTime> seen_dead;
 };
 
 Collector::Collector(fs::path spool, TraceWriter& trace,
@@ -91,8 +101,29 @@ void Collector::write_summary(Source& source, Run run) {
   source.writer->write_summary(summarise_(run));
 }
 
-void Collector::end(Source& source, bool complete, std::optional<int> signal) {
-  runs_[source.index] = source.feed.finish(complete, signal, source.feed.drain().now());
+void Collector::summarise_if_due(Source& source, HostTime now) {
+  if (!source.writer->capped() || now < source.next_summary) return;
+  Run run = source.feed.analyser().so_far();
+  run.excerpts.clear();
+  write_summary(source, std::move(run));
+  source.next_summary = now + summary_interval;
+}
+
+void Collector::end(Source& source, bool complete, std::optional<int> signal,
+                    const std::function<bool()>& interrupted) {
+  // About two seconds of work.
+  constexpr std::uint64_t notable_events = 5'000'000;
+  if (source.feed.unanalysed_events() > notable_events) {
+    spdlog::info(
+        "the job outran its analysis, which has {} to go. Ctrl-C leaves them out of the summary.",
+        counted(source.feed.unanalysed_events(), "record"));
+  }
+  const auto has_time = [&] {
+    summarise_if_due(source, host_now());
+    return !interrupted();
+  };
+  runs_[source.index] = source.feed.finish(
+      complete, signal, source.seen_dead.value_or(source.feed.drain().now()), has_time);
   if (source.writer->capped()) write_summary(source, runs_[source.index]);
 }
 
@@ -108,9 +139,12 @@ Nanos Collector::poll() {
     const MappedPool& pool = source->feed.drain().pool();
     // The first process gets one more turn: if it has ended, and not called exec, `finish` comes
     // before that and knows its signal.
-    const bool dead = housekeeping && !pool.writer_lives();
-    if (dead && (pool.identity().pid != first_pid_ || std::exchange(source->seen_dead, true))) {
-      end(*source, true, std::nullopt);
+    const bool had_turn = source->seen_dead || pool.identity().pid != first_pid_;
+    if (housekeeping && !source->seen_dead && !pool.writer_lives())
+      source->seen_dead = source->feed.drain().now();
+    // A long backlog is worked off in turns, so that the other pools do not fill.
+    if (housekeeping && source->seen_dead && had_turn && source->feed.unanalysed_events() == 0) {
+      end(*source, true, std::nullopt, [] { return false; });
       source = sources_.erase(source);
       continue;
     }
@@ -119,12 +153,7 @@ Nanos Collector::poll() {
       source->writer->flush();
       source->next_flush = now + flush_interval;
     }
-    if (source->writer->capped() && now >= source->next_summary) {
-      Run run = source->feed.analyser().so_far();
-      run.excerpts.clear();
-      write_summary(*source, std::move(run));
-      source->next_summary = now + summary_interval;
-    }
+    summarise_if_due(*source, now);
     ++source;
   }
   if (const auto& failure = trace_->file().failure();
@@ -134,8 +163,12 @@ Nanos Collector::poll() {
   return wait;
 }
 
-std::vector<Run> Collector::finish(std::optional<int> signal) {
+std::vector<Run> Collector::finish(std::optional<int> signal,
+                                   const std::function<bool()>& interrupted) {
   find_pools();
+  // Before any backlog takes its time.
+  for (Source& source : sources_)
+    source.seen_dead = source.seen_dead.value_or(source.feed.drain().now());
   for (Source& source : sources_) {
     const MappedPool& pool = source.feed.drain().pool();
     const bool lives = pool.writer_lives() && pool.identity().pid != first_pid_;
@@ -144,7 +177,7 @@ std::vector<Run> Collector::finish(std::optional<int> signal) {
           "Process {} was still running when the program ended, and is recorded only so far.",
           pool.identity().pid));
     }
-    end(source, !lives, pool.identity().pid == first_pid_ ? signal : std::nullopt);
+    end(source, !lives, pool.identity().pid == first_pid_ ? signal : std::nullopt, interrupted);
   }
   sources_.clear();
   return std::move(runs_);

@@ -28,8 +28,8 @@ class Collector {
   Nanos poll();
 
   /// Ends all runs, once the job's first process has ended. Returns them in the order of their
-  /// starts.
-  std::vector<Run> finish(std::optional<int> signal);
+  /// starts. Once `interrupted` holds, what is still to be analysed counts as lost.
+  std::vector<Run> finish(std::optional<int> signal, const std::function<bool()>& interrupted);
 
   /// The process whose end `finish` waits for, and whose signal it gets.
   void set_first_process(std::int64_t pid) { first_pid_ = pid; }
@@ -40,7 +40,9 @@ class Collector {
 
   void find_pools();
   void write_summary(Source& source, Run run);
-  void end(Source& source, bool complete, std::optional<int> signal);
+  void summarise_if_due(Source& source, HostTime now);
+  void end(Source& source, bool complete, std::optional<int> signal,
+           const std::function<bool()>& interrupted);
   void warn(std::string text);
 
   std::filesystem::path spool_;

@@ -5,11 +5,11 @@
 
 namespace clgap {
 
-Feed::Feed(MappedPool pool, EventSink* copy, const AnalyserOptions& analysis, DrainOptions draining,
-           std::size_t most_backlog_bytes)
+Feed::Feed(MappedPool pool, EventSink* copy, QueueRoom backlog, const AnalyserOptions& analysis,
+           DrainOptions draining)
     : copy_(copy),
       analyser_(analysis),
-      backlog_(analyser_, most_backlog_bytes),
+      backlog_(analyser_, std::move(backlog)),
       drain_(std::move(pool), *this, std::move(draining)) {}
 
 void Feed::consume(const Event& event) {
@@ -31,11 +31,14 @@ std::optional<Nanos> Feed::pump() {
   return with_records >= busy_chunks ? std::optional(busy_wait) : std::nullopt;
 }
 
-Run Feed::finish(bool complete, std::optional<int> signal, HostTime alive) {
+Run Feed::finish(bool complete, std::optional<int> signal, HostTime alive,
+                 const std::function<bool()>& has_time) {
   drain_.finish(complete, signal, alive);
-  while (analyse_some()) {
+  while (analyse_some() && has_time()) {
   }
-  return analyser_.finish();
+  Run run = analyser_.finish();
+  run.lost += backlog_.events();
+  return run;
 }
 
 Bookmark Feed::bookmark() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "analysis/analyser.hpp"
@@ -13,18 +14,21 @@ namespace clgap {
 class Feed final : private EventSink {
  public:
   /// `copy` also gets the stream, at once, unless it is null.
-  Feed(MappedPool pool, EventSink* copy, const AnalyserOptions& analysis = {},
-       DrainOptions draining = {}, std::size_t most_backlog_bytes = Backlog::usual_bytes);
+  Feed(MappedPool pool, EventSink* copy, QueueRoom backlog, const AnalyserOptions& analysis = {},
+       DrainOptions draining = {});
 
   /// Does what there is to do. Returns how long the next call may wait, if that is not long.
   std::optional<Nanos> pump();
-  /// Ends the stream. `alive` is when the process was last known to live.
-  Run finish(bool complete, std::optional<int> signal, HostTime alive);
+  /// Ends the stream. `alive` is when the process was last known to live. What is still to be
+  /// analysed once `has_time` fails counts as lost.
+  Run finish(bool complete, std::optional<int> signal, HostTime alive,
+             const std::function<bool()>& has_time);
 
   /// Where the pool has been read to. Its counts begin with this feed.
   [[nodiscard]] Bookmark bookmark() const;
   /// Analyses a part of what was put off for the pool's sake. False if there was nothing.
   bool analyse_some() { return backlog_.release_some(); }
+  [[nodiscard]] std::uint64_t unanalysed_events() const { return backlog_.events(); }
   PoolDrain& drain() { return drain_; }
   Analyser& analyser() { return analyser_; }
   /// For what the pool itself cannot say.

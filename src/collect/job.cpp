@@ -88,6 +88,14 @@ bool Job::wait(Nanos time) {
   return status_.has_value();
 }
 
+bool Job::takes_stop_request() {
+  sigset_t stops{};
+  sigemptyset(&stops);
+  for (const int number : {SIGINT, SIGTERM}) sigaddset(&stops, number);
+  const timespec at_once{};
+  return sigtimedwait(&stops, nullptr, &at_once) > 0;
+}
+
 std::optional<int> Job::signal() const {
   const int status = status_.value_or(0);
   return WIFSIGNALED(status) ? std::optional(WTERMSIG(status)) : std::nullopt;

@@ -28,6 +28,9 @@ class Job {
   /// Waits for up to `time`, passing on signals. True once the program has ended.
   bool wait(Nanos time);
 
+  /// Once it has ended: whether SIGINT or SIGTERM has come since the last call.
+  static bool takes_stop_request();
+
   [[nodiscard]] pid_t pid() const { return pid_; }
   /// These two are for a program that has ended.
   [[nodiscard]] std::optional<int> signal() const;

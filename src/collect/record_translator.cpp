@@ -14,7 +14,7 @@ using wire::Function;
 
 /// Twice what the recorder holds.
 constexpr std::size_t most_old = 16384;
-constexpr std::size_t most_user_events = 1U << 16U;
+
 constexpr std::size_t most_queues = 1U << 16U;
 constexpr std::size_t most_devices = 256;
 
@@ -22,6 +22,8 @@ static_assert(index_of(wire::Work::other) == index_of(CommandType::other) &&
               index_of(wire::Work::map) == index_of(CommandType::map));
 
 static_assert(wire::most_repeats_apart == most_repeats_apart);
+static_assert(wire::MarkRecord::end == index_of(Marked::Kind::end) &&
+              wire::MarkRecord::iteration == index_of(Marked::Kind::iteration));
 
 bool is_function(Function function) { return index_of(function) < wire::entry_points.size(); }
 
@@ -33,6 +35,12 @@ CallRole role_of(Function function) {
     case wire::Role::build: return CallRole::build;
     default: return CallRole::api;
   }
+}
+
+bool is_barrier(Function function) {
+  using enum Function;
+  return function == clEnqueueBarrier || function == clEnqueueBarrierWithWaitList ||
+         function == clEnqueueWaitForEvents;
 }
 
 std::string tidy_text_of(const wire::Text& text) { return std::string(trimmed(text_of(text))); }
@@ -70,6 +78,7 @@ bool RecordTranslator::take(ThreadId thread, std::span<const std::byte> bytes) {
     case module: return take<wire::ModuleRecord>(thread, record);
     case stack: return take<wire::StackRecord>(thread, record);
     case line: return take<wire::LineRecord>(thread, record);
+    case mark: return take<wire::MarkRecord>(thread, record);
   }
   return false;
 }
@@ -133,16 +142,14 @@ void RecordTranslator::remember(const KnownCommand& command) {
   recent_[slot] = command;
 }
 
-wire::Serial RecordTranslator::resolve(std::span<const std::byte> serials, Call& call) {
-  wire::Serial blocker = 0;
-  for (; serials.size() >= sizeof blocker; serials = serials.subspan(sizeof blocker)) {
-    wire::Serial serial = 0;
+UserEvents::Gate RecordTranslator::resolve(std::span<const std::byte> serials, Call& call) {
+  UserEvents::Gate blocker = 0;
+  for (wire::Serial serial = 0; serials.size() >= sizeof serial;
+       serials = serials.subspan(sizeof serial)) {
     std::memcpy(&serial, serials.data(), sizeof serial);
-    if (const KnownCommand* known = find(serial)) {
-      call.awaited.push_back(known->id);
-      serial = known->blocker;
-    }
-    if (unset_user_events_.contains(serial)) blocker = serial;
+    const KnownCommand* known = find(serial);
+    if (known != nullptr) call.awaited.push_back(known->id);
+    blocker = user_events_.join(blocker, known != nullptr ? known->blocker : serial);
   }
   return blocker;
 }
@@ -175,10 +182,10 @@ bool RecordTranslator::on(ThreadId thread, const wire::CommandRecord& record,
   KnownQueue& queue = known->second;
   const auto has = [&](wire::CommandRecord::Flags flag) { return (record.head.flags & flag) != 0; };
   Call& call = begin_call(thread, record.head, record.entry);
-  wire::Serial blocker = resolve(tail, call);
-  if (blocker == 0 && queue.blocker != 0 && unset_user_events_.contains(queue.blocker))
-    blocker = queue.blocker;
-  if (!queue.out_of_order) queue.blocker = blocker;
+  const UserEvents::Gate blocker =
+      user_events_.join(has(fence) ? queue.any_blocker : queue.blocker, resolve(tail, call));
+  if (!queue.out_of_order || is_barrier(record.head.function)) queue.blocker = blocker;
+  queue.any_blocker = queue.out_of_order ? user_events_.join(queue.any_blocker, blocker) : blocker;
 
   const bool named = record.name < names_.size() && names_[record.name];
   call.command = {.queue = queue.id,
@@ -217,11 +224,9 @@ bool RecordTranslator::on(ThreadId thread, const wire::ObjectRecord& record,
   switch (record.head.function) {
     case Function::clCreateUserEvent:
       holdings_.gain_events(1);
-      unset_user_events_.insert(record.object);
-      if (unset_user_events_.size() > most_user_events)
-        unset_user_events_.erase(unset_user_events_.begin());
+      user_events_.create(record.object);
       break;
-    case Function::clSetUserEventStatus: unset_user_events_.erase(record.object); break;
+    case Function::clSetUserEventStatus: user_events_.set(record.object); break;
     case Function::clRetainMemObject: holdings_.retain(record.object); break;
     case Function::clReleaseMemObject:
     case Function::clSVMFree: holdings_.release(record.object); break;
@@ -256,6 +261,26 @@ bool RecordTranslator::on(ThreadId thread, const wire::LineRecord& record,
   const bool late = (record.head.flags & wire::LineRecord::late) != 0;
   send_site({.thread = thread, .source = late ? later_python : python}, sites_.of_line(record),
             record.entry, record.head.stamp);
+  return true;
+}
+
+bool RecordTranslator::on(ThreadId thread, const wire::MarkRecord& record,
+                          std::span<const std::byte> /*tail*/) {
+  if (record.head.flags > wire::MarkRecord::iteration) return false;
+  Marked mark{thread, scale_->time(record.head.stamp),
+              static_cast<Marked::Kind>(record.head.flags)};
+  std::string_view text(record.name.data(), strnlen(record.name.data(), record.name.size()));
+  if (!text.empty()) {
+    auto known = mark_names_.find(text);
+    if (known == mark_names_.end() && mark_names_.size() >= most_mark_names) {
+      text = "(other)";
+      known = mark_names_.find(text);
+    }
+    if (known == mark_names_.end())
+      known = mark_names_.emplace(text, add_name(std::string(text))).first;
+    mark.name = known->second;
+  }
+  sink_->consume(mark);
   return true;
 }
 

@@ -13,6 +13,7 @@
 #include "collect/holdings_tracker.hpp"
 #include "collect/site_namer.hpp"
 #include "collect/stamp_scale.hpp"
+#include "collect/user_events.hpp"
 #include "trace/events.hpp"
 #include "wire/records.hpp"
 
@@ -49,21 +50,21 @@ class RecordTranslator {
   struct KnownCommand {
     wire::Serial serial = 0;
     CommandId id{};
-    wire::Serial blocker = 0;  // a user event that it depends on
+    UserEvents::Gate blocker = 0;
     bool awaits_stamps = false;
   };
   struct KnownQueue {
     QueueId id{};
     bool out_of_order = false;
-    wire::Serial blocker = 0;
+    UserEvents::Gate blocker = 0;      // of every later command
+    UserEvents::Gate any_blocker = 0;  // of a command that waits for all before it
   };
 
   template <class Record>
   bool take(ThreadId thread, std::span<const std::byte> bytes);
   Call& begin_call(ThreadId thread, const wire::Head& head, std::uint64_t entry);
-  /// Fills in the call's `awaited`, and returns an unset user event among what they depend on, or
-  /// 0.
-  wire::Serial resolve(std::span<const std::byte> serials, Call& call);
+  /// Fills in the call's `awaited`, and returns what holds any of them back.
+  UserEvents::Gate resolve(std::span<const std::byte> serials, Call& call);
   const KnownCommand* find(wire::Serial serial);
   void remember(const KnownCommand& command);
   NameId add_name(std::string text);
@@ -77,6 +78,7 @@ class RecordTranslator {
   bool on(ThreadId thread, const wire::ObjectRecord& record, std::span<const std::byte> tail);
   bool on(ThreadId thread, const wire::StackRecord& record, std::span<const std::byte> tail);
   bool on(ThreadId thread, const wire::LineRecord& record, std::span<const std::byte> tail);
+  bool on(ThreadId thread, const wire::MarkRecord& record, std::span<const std::byte> tail);
   bool on(const wire::ModuleRecord& record) { return sites_.add_module(record); }
   bool on(const wire::EndedRecord& record);
   bool on(const wire::WorkRecord& record);
@@ -100,7 +102,8 @@ class RecordTranslator {
   std::vector<KnownCommand> recent_;                    // by serial, modulo its size
   std::unordered_map<wire::Serial, KnownCommand> old_;  // pushed out of it before their stamps came
   std::uint64_t command_count_ = 0;
-  std::set<wire::Serial> unset_user_events_;
+  UserEvents user_events_;
+  std::map<std::string, NameId, std::less<>> mark_names_;
 };
 
 }  // namespace clgap

@@ -1,5 +1,5 @@
 clgap_library(daemon
-  SOURCES address.cpp child_process.cpp daemon.cpp daemon_config.cpp database.cpp history.cpp
+  SOURCES address.cpp daemon.cpp daemon_config.cpp database.cpp history.cpp
           http_client.cpp http_server.cpp job_meter.cpp metrics.cpp report_writer.cpp
           resumable_feed.cpp routes.cpp
           scheduler.cpp site_service.cpp spool_scan.cpp state_folder.cpp

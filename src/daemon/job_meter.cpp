@@ -3,15 +3,13 @@
 #include <algorithm>
 
 #include "analysis/run_difference.hpp"
+#include "base/text.hpp"
 
 namespace clgap {
 namespace {
 
 constexpr std::int64_t window_ns = 10'000'000'000;
-
-std::uint64_t gain(std::uint64_t counted, std::uint64_t total) {
-  return total - std::min(counted, total);
-}
+constexpr std::size_t most_phase_labels = 32;
 
 }  // namespace
 
@@ -23,6 +21,11 @@ void Counters::add(const Counters& more) {
   iterations += more.iterations;
   periods_ns += more.periods_ns;
   lost += more.lost;
+  for (const auto& [phase, time_ns] : more.phase_host_ns) {
+    const bool full = phase_host_ns.size() >= most_phase_labels && !phase_host_ns.contains(phase);
+    std::int64_t& total_ns = phase_host_ns[full ? "(other)" : phase];
+    total_ns = saturating_add(Nanos(total_ns), Nanos(time_ns)).count();
+  }
 }
 
 void JobMeter::count_iterations(const Loop& loop, Counters& more) {
@@ -30,10 +33,11 @@ void JobMeter::count_iterations(const Loop& loop, Counters& more) {
   auto key = identity_of(loop);
   if (loops_.size() == most_loops && !loops_.contains(key)) return;
   Counters& counted = loops_[std::move(key)];
-  Counters news{.iterations = gain(counted.iterations, loop.iterations),
-                .periods_ns = gain(counted.periods_ns, static_cast<std::uint64_t>(loop.total_ns))};
+  Counters news{
+      .iterations = beyond(loop.iterations, counted.iterations),
+      .periods_ns = beyond(static_cast<std::uint64_t>(loop.total_ns), counted.periods_ns)};
   for (std::size_t i = 0; i < news.periods.size(); ++i)
-    news.periods[i] = gain(counted.periods[i], loop.period_counts[i]);
+    news.periods[i] = beyond(loop.period_counts[i], counted.periods[i]);
   if (news.iterations > 0) period_ns_ = loop.period_ns;
   counted.add(news);
   more.add(news);
@@ -44,11 +48,16 @@ Counters JobMeter::advance(const Run& run, Nanos own_code) {
   Ledger ledger = run.ledger;
   ledger[LedgerClass::host] += own_code.count();
   Counters more{.ledger = ledger_between(counted_.ledger, ledger),
-                .lost = gain(counted_.lost, run.lost)};
+                .lost = beyond(run.lost, counted_.lost)};
   for (const CommandStats& it : run.commands) more.commands[it.type] += it.count;
   for (const CommandType type : all_of<CommandType>())
-    more.commands[type] = gain(counted_.commands[type], more.commands[type]);
+    more.commands[type] = beyond(more.commands[type], counted_.commands[type]);
   for (const Loop& loop : run.loops) count_iterations(loop, more);
+  for (const PhaseStats& it : run.phases) {
+    std::int64_t& counted_ns = phase_host_ns_[it.name];
+    more.phase_host_ns[printable(it.name)] += beyond(it.host_ns, counted_ns);
+    counted_ns = std::max(counted_ns, it.host_ns);
+  }
   counted_.add(more);
 
   const Reading now{total_ns(counted_.ledger), busy_ns(counted_.ledger),

@@ -20,6 +20,7 @@ struct Counters {
   PeriodCounts periods{};
   std::uint64_t periods_ns = 0;
   std::uint64_t lost = 0;
+  std::map<std::string, std::int64_t> phase_host_ns;  // by label
 
   void add(const Counters& more);
 };
@@ -46,7 +47,8 @@ class JobMeter {
   Counters counted_;
   /// By thread and steps: a report leaves out a loop that has become a small part of the run.
   std::map<std::pair<std::uint64_t, std::vector<std::string>>, Counters> loops_;
-  std::int64_t period_ns_ = 0;  // of the loop that last went on
+  std::map<std::string, std::int64_t> phase_host_ns_;  // by name, where `counted_` has labels
+  std::int64_t period_ns_ = 0;                         // of the loop that last went on
   std::int64_t last_iteration_ns_ = 0;
   std::deque<Reading> readings_;
 };

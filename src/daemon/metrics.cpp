@@ -17,6 +17,7 @@ namespace {
 
 enum class Metric : std::uint8_t {
   ledger,
+  phase,
   commands,
   iterations,
   iteration_time,
@@ -47,6 +48,7 @@ struct MetricSpec {
 
 constexpr auto specs = std::to_array<MetricSpec>({
     {"ledger_seconds_total", "counter", "Wall time of the workload's processes, by class."},
+    {"phase_host_seconds_total", "counter", "Host time, by the phases that the program marks."},
     {"commands_total", "counter", "Commands that have ended, by type."},
     {"iterations_total", "counter", "Iterations of all loops."},
     {"iteration_seconds", "histogram", "The length of those iterations."},
@@ -109,6 +111,8 @@ void add_counters(Exposition& out, std::string_view label, const Counters& it) {
     out.add(Metric::ledger, {workload, {"class", name_of(kind)}}, seconds(it.ledger[kind]));
   for (const CommandType type : all_of<CommandType>())
     out.add(Metric::commands, {workload, {"type", name_of(type)}}, it.commands[type]);
+  for (const auto& [phase, time_ns] : it.phase_host_ns)
+    out.add(Metric::phase, {workload, {"phase", phase}}, seconds(time_ns));
   out.add(Metric::iterations, {workload}, it.iterations);
   out.add(Metric::lost, {workload}, it.lost);
   std::uint64_t below = 0;

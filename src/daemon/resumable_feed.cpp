@@ -6,16 +6,6 @@
 #include "trace/columns.hpp"
 
 namespace clgap {
-namespace {
-
-/// About a full pool, and what can be analysed in a fraction of the time that a daemon has to stop.
-constexpr std::size_t most_backlog_bytes = 8U << 20U;
-
-std::uint64_t beyond(std::uint64_t total, std::uint64_t part) {
-  return total - std::min(total, part);
-}
-
-}  // namespace
 
 ResumableFeed::Place ResumableFeed::Place::parse(std::string_view bytes,
                                                  const wire::Header& header) {
@@ -49,11 +39,11 @@ DrainOptions ResumableFeed::Place::resume(DrainOptions options) const {
   return options;
 }
 
-ResumableFeed::ResumableFeed(MappedPool pool, std::string_view place, AnalyserOptions analysis,
-                             DrainOptions draining)
+ResumableFeed::ResumableFeed(MappedPool pool, std::string_view place, QueueRoom backlog,
+                             AnalyserOptions analysis, DrainOptions draining)
     : start_(Place::parse(place, pool.header())),
-      feed_(std::move(pool), nullptr, start_.resume(analysis), start_.resume(std::move(draining)),
-            most_backlog_bytes),
+      feed_(std::move(pool), nullptr, std::move(backlog), start_.resume(analysis),
+            start_.resume(std::move(draining))),
       bookmarks_{start_.bookmark} {
   // The bookmark is past the report only if the pool was filling, or the history failed.
   other_lost_ = beyond(start_.bookmark.commands, start_.counted.commands);

@@ -19,8 +19,8 @@ namespace clgap {
 class ResumableFeed {
  public:
   /// `place` is what `place_for` gave a predecessor, or empty. Throws MalformedBlock.
-  ResumableFeed(MappedPool pool, std::string_view place, AnalyserOptions analysis,
-                DrainOptions draining);
+  ResumableFeed(MappedPool pool, std::string_view place, QueueRoom backlog,
+                AnalyserOptions analysis, DrainOptions draining);
 
   std::optional<Nanos> pump();
   /// Whether so many chunks are kept that the job could run out.

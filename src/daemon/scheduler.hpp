@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "analysis/result.hpp"
-#include "daemon/child_process.hpp"
+#include "base/child_process.hpp"
 #include "daemon/daemon_config.hpp"
 
 namespace clgap {

@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <csignal>
 
+#include "base/child_process.hpp"
 #include "base/files.hpp"
-#include "daemon/child_process.hpp"
 #include "trace/event_codec.hpp"
 
 namespace clgap {

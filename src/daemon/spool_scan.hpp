@@ -27,6 +27,7 @@ class SpoolScan {
   /// Logs why a process is not recorded.
   void refuse(const std::string& why);
 
+  [[nodiscard]] const std::filesystem::path& path() const { return spool_; }
   [[nodiscard]] std::uint64_t refused() const { return refused_; }
   /// What the name says, if it can be so.
   static std::int64_t started_unix_ns(const std::string& name);

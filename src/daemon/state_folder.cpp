@@ -6,7 +6,6 @@
 #include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 
 #include <algorithm>
 #include <array>
@@ -15,6 +14,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/machine.hpp"
 #include "base/text.hpp"
 
 namespace clgap {
@@ -58,9 +58,7 @@ void StateFolder::prepare() const {
   } else if (errno != EEXIST) {
     refuse(spool(), errno_text());
   }
-  struct statfs disk{};
-  if (statfs(spool().c_str(), &disk) != 0) refuse(spool(), errno_text());
-  if (const auto name = network_file_system(static_cast<std::uint32_t>(disk.f_type))) {
+  if (const auto name = network_file_system_of(spool())) {
     spdlog::warn(
         "{} is on a network file system ({}), where pools slow their jobs and locks may fail. Put "
         "the state on a local disk; the daemon's --reports may go to a shared one.",
@@ -116,25 +114,6 @@ std::optional<std::string> token_in_environment() {
   const char* text = std::getenv(variable);
   if (text == nullptr || *text == 0) return std::nullopt;
   return checked_token(text, variable);
-}
-
-std::optional<std::string_view> network_file_system(std::uint32_t type) {
-  switch (type) {
-    case 0x6969: return "NFS";
-    case 0x0BD00BD0: return "Lustre";
-    case 0x47504653: return "GPFS";
-    case 0x19830326: return "BeeGFS";
-    case 0x00C36400: return "Ceph";
-    case 0xAAD7AAEA: return "PanFS";
-    case 0x5346414F:
-    case 0x6B414653: return "AFS";
-    case 0x517B:
-    case 0xFE534D42:
-    case 0xFF534D42: return "SMB";
-    case 0x01021997: return "9P";
-    case 0x65735546: return "FUSE, which usually is";
-    default: return std::nullopt;
-  }
 }
 
 }  // namespace clgap

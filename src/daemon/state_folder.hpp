@@ -43,7 +43,4 @@ class StateFolder {
 std::string token_in(const std::filesystem::path& file);
 std::optional<std::string> token_in_environment();
 
-/// The name of the network file system with this `f_type`, if it is one.
-std::optional<std::string_view> network_file_system(std::uint32_t type);
-
 }  // namespace clgap

@@ -70,7 +70,9 @@ Watch::Watch(MappedPool pool, History::Entry entry, const Setup& setup)
     : info_(info_of(pool, entry.id, setup)),
       host_(setup.host),
       earlier_(entry.checkpoint ? std::optional(std::move(entry.checkpoint->run)) : std::nullopt),
-      feed_(std::move(pool), entry.checkpoint ? entry.checkpoint->place : "", analysis_for(setup),
+      feed_(std::move(pool), entry.checkpoint ? entry.checkpoint->place : "",
+            {.folder = setup.folder, .spared_bytes = wire::plenty_of_disk_bytes},
+            analysis_for(setup),
             {.namer = setup.namer, .most_recent_commands = setup.lean ? 1U << 13U : 1U << 15U}),
       alive_(feed_.last_seen()) {}
 
@@ -172,9 +174,10 @@ void Watch::checkpoint(History& history, bool for_file) {
   feed_.free_chunks();
 }
 
-Counters Watch::finish(JobState state) {
+Counters Watch::finish(JobState state, HostTime deadline) {
   // A job that goes on is not inside a call that never returned.
-  run_ = feed_->finish(state == JobState::ended, std::nullopt, alive_);
+  run_ = feed_->finish(state == JobState::ended, std::nullopt, alive_,
+                       [&] { return host_now() < deadline; });
   if (state != JobState::ended && run_.recording) run_.recording->unfinished_call.reset();
   const Counters gained = measure(false);
   make_view(state);

@@ -24,7 +24,8 @@ class Watch {
     std::string host;
     std::int64_t started_unix_ns = 0;
     StackNamer namer;
-    bool lean = false;  // one of many, which must take less memory
+    std::filesystem::path folder;  // for what waits to be analysed
+    bool lean = false;             // one of many, which must take less memory
   };
   Watch(MappedPool pool, History::Entry entry, const Setup& setup);
 
@@ -41,7 +42,7 @@ class Watch {
   /// Stores the view that `look` has just made, and frees what a successor would not need.
   void checkpoint(History& history, bool for_file);
   /// Makes the last view. A job that is still running keeps its checkpoint.
-  Counters finish(JobState state);
+  Counters finish(JobState state, HostTime deadline = HostTime::max());
   void save(History& history) const;
 
   [[nodiscard]] const JobInfo& info() const { return info_; }

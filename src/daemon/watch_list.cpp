@@ -79,7 +79,7 @@ void WatchList::adopt(const std::string& file) {
   }
   const Watch::Setup setup{config_->host, SpoolScan::started_unix_ns(file),
                            sites_.namer_for(pool->status().st_uid, pool->status().st_gid),
-                           jobs_.size() >= few_jobs};
+                           spool_->path().parent_path(), jobs_.size() >= few_jobs};
   if (!complaint_.attempt(
           [&] { jobs_.emplace_front(file, std::move(*pool), std::move(entry), setup); })) {
     give_up(file);
@@ -136,8 +136,9 @@ bool WatchList::step(Job& job, Nanos& wait) {
   if (job.finished) return retire(job);
   wait = std::min(wait, job.watch.pump().value_or(usual_wait));
   if (job.watch.is_broken() || job.watch.is_over()) {
-    workloads_.add(job.label,
-                   job.watch.finish(job.watch.is_broken() ? JobState::cut : JobState::ended));
+    workloads_.add(
+        job.label,
+        job.watch.finish(job.watch.is_broken() ? JobState::cut : JobState::ended, host_now() + 1s));
     job.finished = has_news_ = true;
     job.next_checkpoint = {};
     return retire(job);
@@ -187,7 +188,7 @@ void WatchList::save_all(HostTime deadline) {
     complaint_.attempt([&] {
       job.watch.pump();
       if (job.watch.is_over() || job.watch.has_ended()) {
-        job.watch.finish(JobState::ended);
+        job.watch.finish(JobState::ended, deadline);
         job.finished = true;
       } else {
         job.watch.look();
@@ -201,7 +202,7 @@ void WatchList::save_all(HostTime deadline) {
       retire(job);
     } else if (host_now() < deadline) {
       complaint_.attempt([&] {
-        job.watch.finish(JobState::running);
+        job.watch.finish(JobState::running, deadline);
         job.watch.save(*history_);
       });
     }

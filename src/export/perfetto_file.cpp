@@ -24,9 +24,7 @@ constexpr std::uint32_t category_iids = 3, annotations = 4, type = 9, name_iid =
 constexpr std::int32_t slice_begin = 1, slice_end = 2;
 }  // namespace track_event
 namespace track_descriptor {
-constexpr std::uint32_t uuid = 1, name = 2, process = 3, parent_uuid = 5, child_ordering = 11,
-                        sibling_rank = 12;
-constexpr std::int32_t explicit_order = 3;
+constexpr std::uint32_t uuid = 1, name = 2, process = 3, parent_uuid = 5;
 }  // namespace track_descriptor
 namespace process_descriptor {
 constexpr std::uint32_t pid = 1, name = 6;
@@ -85,18 +83,16 @@ TrackId PerfettoFile::add_process(std::int64_t pid, std::string_view name) {
     shown = past_linux_pids + static_cast<std::int32_t>(pids_.size());
   pids_.insert(shown);
   return describe_track(buffer_, ++tracks_, [&](pbf_writer& track) {
-    track.add_enum(track_descriptor::child_ordering, track_descriptor::explicit_order);
     pbf_writer process(track, track_descriptor::process);
     process.add_int32(process_descriptor::pid, shown);
     process.add_string(process_descriptor::name, printable(name));
   });
 }
 
-TrackId PerfettoFile::add_track(TrackId parent, std::string_view name, std::int32_t rank) {
+TrackId PerfettoFile::add_track(TrackId parent, std::string_view name) {
   return describe_track(buffer_, ++tracks_, [&](pbf_writer& track) {
     track.add_uint64(track_descriptor::parent_uuid, static_cast<std::uint64_t>(parent));
     track.add_string(track_descriptor::name, printable(name));
-    track.add_int32(track_descriptor::sibling_rank, rank);
   });
 }
 

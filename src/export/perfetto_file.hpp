@@ -34,8 +34,8 @@ class PerfettoFile {
 
   /// Perfetto knows a process by its id, so a second one with the same id gets another.
   TrackId add_process(std::int64_t pid, std::string_view name);
-  /// Tracks are shown in the order of their ranks.
-  TrackId add_track(TrackId parent, std::string_view name, std::int32_t rank);
+
+  TrackId add_track(TrackId parent, std::string_view name);
   /// It must not overlap another of its track.
   void add_slice(TrackId track, const TrackSlice& slice);
   void flush();

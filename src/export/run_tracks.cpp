@@ -12,8 +12,15 @@
 namespace clgap {
 namespace {
 
-/// In the order in which they are shown. Older viewers go by the titles, which sort alike.
-enum class Group : std::uint8_t { thread, gaps, queue };
+/// The viewer sorts a process's tracks by their titles, which gives this order.
+enum class Group : std::uint8_t { thread, gaps, iterations, phases, queue };
+
+/// A slice that may still grow. An empty name means that there is none.
+struct OpenSlice {
+  std::string name;
+  HostTime begin;
+  HostTime end;
+};
 
 struct Lane {
   TrackId track{};
@@ -71,23 +78,46 @@ class PerfettoExport::RunTracks final : public RunObserver {
     if (booking.basis == Booking::Basis::unsampled) cause = "not timed";
     if (booking.basis == Booking::Basis::exact && booking.kind > LedgerClass::transfer)
       cause = name_of(booking.kind);
-    if (cause != gap_cause_ || begin != gap_end_) {
-      on_end();
-      gap_cause_ = cause;
-      gap_begin_ = begin;
-    }
-    gap_end_ = end;
+    left_out_ = booking.basis == Booking::Basis::left_out;
+    if (!left_out_) extend(Group::phases, phase_, phase_name_, begin, end);
+    extend(Group::gaps, gap_, cause, begin, end);
+  }
+
+  void on_mark(const Marked& mark, std::optional<NameId> phase) override {
+    phase_name_ = phase ? names_[*phase] : "";
+    if (mark.kind != Marked::Kind::iteration || !mark.name || left_out_) return;
+    const auto [last, first] = iterations_.try_emplace(*mark.name, mark.at);
+    if (first || mark.at < last->second) return;
+    add(Group::iterations, index_of(*mark.name), std::exchange(last->second, mark.at), mark.at,
+        {.category = "iteration", .name = names_[*mark.name]});
   }
 
   void on_end() override {
-    if (!gap_cause_.empty())
-      add(Group::gaps, 0, gap_begin_, gap_end_,
-          {.category = "gap", .name = std::exchange(gap_cause_, {})});
+    close(Group::gaps, gap_);
+    close(Group::phases, phase_);
   }
 
  private:
+  void extend(Group group, OpenSlice& open, std::string_view name, HostTime begin, HostTime end) {
+    if (name != open.name || begin != open.end) {
+      close(group, open);
+      open.name = name;
+      open.begin = begin;
+    }
+    open.end = end;
+  }
+
+  void close(Group group, OpenSlice& open) {
+    if (open.name.empty()) return;
+    add(group, 0, open.begin, open.end,
+        {.category = group == Group::gaps ? "gap" : "phase", .name = open.name});
+    open.name.clear();
+  }
+
   [[nodiscard]] std::string title(Group group, std::size_t number) const {
     if (group == Group::gaps) return "idle, by cause";
+    if (group == Group::phases) return "phases";
+    if (group == Group::iterations) return "iterations of " + names_[static_cast<NameId>(number)];
     if (group == Group::thread) return fmt::format("host thread {}", number);
     return fmt::format("queue {} on {}", number, devices_.at(index_of(queues_.at(number))));
   }
@@ -98,12 +128,8 @@ class PerfettoExport::RunTracks final : public RunObserver {
     if (file.slices() == owner_->most_slices_) owner_->warn_(begin - start_);
     std::vector<Lane>& lanes = lanes_[{group, number}];
     auto lane = std::ranges::find_if(lanes, [&](const Lane& it) { return it.free <= begin; });
-    if (lane == lanes.end()) {
-      constexpr std::size_t ranks_in_group = 1U << 20U;
-      const auto rank =
-          static_cast<std::int32_t>((index_of(group) * ranks_in_group) + (number % ranks_in_group));
-      lane = lanes.insert(lane, {file.add_track(process_, title(group, number), rank)});
-    }
+    if (lane == lanes.end())
+      lane = lanes.insert(lane, {file.add_track(process_, title(group, number))});
     lane->free = std::max(begin, end);
     slice.begin_ns = (begin + offset_).time_since_epoch().count();
     slice.end_ns = (lane->free + offset_).time_since_epoch().count();
@@ -120,9 +146,11 @@ class PerfettoExport::RunTracks final : public RunObserver {
   std::vector<DeviceId> queues_;
   std::map<std::pair<Group, std::size_t>, std::vector<Lane>> lanes_;
   std::vector<Annotation> notes_;
-  std::string_view gap_cause_;  // of the gap that may still grow; empty if there is none
-  HostTime gap_begin_;
-  HostTime gap_end_;
+  OpenSlice gap_;
+  OpenSlice phase_;
+  std::string phase_name_;
+  std::map<NameId, HostTime> iterations_;  // when each loop's last began
+  bool left_out_ = false;
 };
 
 std::unique_ptr<RunObserver> PerfettoExport::add_run() {

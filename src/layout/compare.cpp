@@ -116,6 +116,13 @@ void write_page(Page& page, const Result& result, const CompareResult& compariso
   if (!commands.rows.empty()) page.heading("By command", "(the change in each one's time)");
   write_first_rows(page, std::move(commands), details ? SIZE_MAX : few_rows);
 
+  Table phases{"lrrr", {"", "before", "after", "change"}};
+  for (const PhaseChange& it : comparison.phases)
+    phases.rows.push_back({it.name, time_cell(it.before_ns), time_cell(it.after_ns),
+                           moved(it.before_ns, it.after_ns)});
+  if (!phases.rows.empty()) page.heading("By phase", "(host time, each time that it is entered)");
+  write_first_rows(page, std::move(phases), details ? SIZE_MAX : few_rows);
+
   if (!details && result.runs.size() <= 2) return;
   Table runs{"llr"};
   if (page.illustrated()) runs.header = {"side", "file", "time"};

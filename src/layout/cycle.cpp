@@ -7,6 +7,7 @@
 #include "layout/advice.hpp"
 #include "layout/cycle_figures.hpp"
 #include "layout/kinds.hpp"
+#include "layout/marks.hpp"
 #include "layout/run.hpp"
 #include "layout/run_figures.hpp"
 
@@ -144,6 +145,7 @@ class CycleText {
         counted(outcome(index).trials, "trial"), format_duration(run(index).wall_ns),
         format_duration(run(index).cpu_ns), format_duration(run(index).ledger_error_ns)));
     write_queue_wait_sum(*page_, run(index));
+    write_marks(*page_, run(index), SIZE_MAX);
   }
 
   void write_floor() const {

@@ -14,5 +14,6 @@ void write_page(Page& page, const Result& result, const WhatIfResult& whatif, bo
 void write_page(Page& page, const Result& result, const CompareResult& comparison, bool details);
 void write_page(Page& page, const Result& result, const SweepResult& sweep, bool details);
 void write_page(Page& page, const Result& result, const JobsResult& jobs, bool details);
+void write_page(Page& page, const Result& result, const DoctorResult& doctor, bool details);
 
 }  // namespace clgap

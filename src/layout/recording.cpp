@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "layout/advice.hpp"
 #include "layout/kinds.hpp"
+#include "layout/marks.hpp"
 #include "layout/run.hpp"
 #include "layout/run_figures.hpp"
 
@@ -106,8 +107,8 @@ void write_gaps(Page& page, const Run& run, std::size_t most) {
   for (const Gap& gap : run.gaps) {
     if (table.rows.size() == most) break;
     table.rows.push_back({time_cell(gap.duration_ns), time_cell(gap.start_ns),
-                          std::string(name_of(gap.cause)), gap.after.value_or("-"),
-                          gap.before.value_or("-"), site_text(gap.site)});
+                          std::string(name_of(gap.cause)) + (gap.phase ? ": " + *gap.phase : ""),
+                          gap.after.value_or("-"), gap.before.value_or("-"), site_text(gap.site)});
   }
   page.heading("Longest gaps", "(no device worked)");
   page.table(std::move(table));
@@ -199,19 +200,20 @@ void write_run(Page& page, const Run& run, bool details, bool watched = false) {
     draw_findings(page, run,
                   "The wall time that could be won back, set-up aside. `clgap whatif` measures "
                   "what a change would save.");
+    draw_marks(page, run);
     draw_timelines(page, run);
     draw_over_time(page, run);
     write_findings(page, run);
     write_loops(page, run, details);
   }
-  const bool sampled = run.recording && run.recording->timed_commands > 0 &&
-                       run.recording->timed_commands < command_count(run);
+  const bool sampled = run.recording && run.recording->timed_commands > 0 && has_untimed(run);
   page.heading(
       "Where did the time go?",
       fmt::format("{} to within {}.", sampled ? "Estimated from the timed commands," : "Each class",
                   format_duration(run.ledger_error_ns)));
 
   write_ledger(page, run, {{"time", 1}});
+  write_marks(page, run, most);
   write_commands(page, run, most);
   if (details) {
     write_phases(page, run, most);

@@ -37,12 +37,12 @@ std::string caption_of(const Excerpt& it, const Run& run) {
       (it.iterations == 0 ? "A typical part of an iteration: " : "Typical: ") + describe(it);
   if (it.iterations == 0 || run.loops.empty() || !run.loops[0].period) return text;
   const auto median_ns = static_cast<double>(run.loops[0].period->p50_ns);
-  const double each_ns = static_cast<double>(it.duration_ns) / static_cast<double>(it.iterations);
+  const auto each_ns = static_cast<double>(it.period_ns());
   constexpr double notable = 0.1;
   if (std::abs(each_ns - median_ns) <= notable * median_ns) return text;
-  const bool sampled = run.recording && run.recording->timed_commands < command_count(run);
+
   return fmt::format("{} The median iteration takes {}{}.", text, format_duration(median_ns),
-                     sampled && each_ns > median_ns && !it.commands.empty()
+                     has_untimed(run) && each_ns > median_ns && !it.commands.empty()
                          ? ": this one was timed, which slows it"
                          : "");
 }
@@ -126,9 +126,7 @@ void add_typical(Timelines& timelines, const std::string& label, const Run& run)
   if (run.excerpts.empty() || run.excerpts[0].slices.empty()) return;
   const Excerpt& it = run.excerpts[0];
   timelines.rows.push_back({label + ": " + describe(it), &it});
-  const std::int64_t each_ns =
-      it.duration_ns / static_cast<std::int64_t>(std::max<std::uint64_t>(it.iterations, 1));
-  timelines.shared_span_ns = std::max(timelines.shared_span_ns.value_or(1), each_ns);
+  timelines.shared_span_ns = std::max(timelines.shared_span_ns.value_or(1), it.period_ns());
 }
 
 }  // namespace clgap

@@ -8,20 +8,22 @@ foreach(version 1_0 1_1 1_2 2_0 2_1 2_2 3_0)
   string(REPLACE "_" "." dotted ${version})
   string(APPEND script "OPENCL_${dotted} { global: ${functions}; };\n")
 endforeach()
+string(APPEND script "OPENCL_3.1 { global: clGetKernelSuggestedLocalWorkSize; };\n")
 string(APPEND script "CLGAP_1 { global: clGetLayerInfo; clInitLayer; clInitLayerWithProperties; "
-                     "clDeinitLayer; local: *; };\n")
+                     "clDeinitLayer; clgap_mark; local: *; };\n")
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/recorder.map CONTENT "${script}")
 
 # clgap_recorder_build(TARGET PREFIX SANITIZERS): the recorder, in PREFIX/lib/clgap. The tests build it
 # again under sanitizers.
 function(clgap_recorder_build target prefix sanitizers)
-  set(sources enqueue event_hooks exports extensions harvest hook_table layer loader_search names
+  set(sources enqueue event_hooks exports extensions harvest hook_table layer loader_search marks names
       native_stack object_hooks pool_file process python_line queue_hooks queues routing sampler sites
       writer)
   list(TRANSFORM sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/recorder/\\0.cpp")
   add_library(${target} SHARED ${sources})
   target_link_libraries(${target} PRIVATE clgap_wire)
-  target_include_directories(${target} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+  target_include_directories(${target} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS}
+    ${PROJECT_SOURCE_DIR}/include)
   target_compile_definitions(${target} PRIVATE
     CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_0_APIS)
   target_compile_options(${target} PRIVATE

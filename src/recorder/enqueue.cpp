@@ -43,6 +43,8 @@ Enqueue::Enqueue(Thread& thread, const Request& request) : thread_(&thread), req
   serial_ = process.serials.fetch_add(1, relaxed) + 1;
   // A handle that is not known may be invalid, so it is asked about only once the call succeeded.
   queue_ = process.queues.find(request.queue);
+  if (queue_ != nullptr && queue_->is_released()) [[unlikely]]
+    queue_ = nullptr;
   name_ = request.kernel == nullptr
               ? &process.names.of_function(request.function)
               : &process.names.of_kernel(request.kernel, request.function, writer);

@@ -1,6 +1,11 @@
 // The stand-in loader: every function that a real loader exports.
 
+#include <dlfcn.h>
+
+#include <tuple>
+
 #include "recorder/call_shape.hpp"
+#include "recorder/loader_search.hpp"
 #include "recorder/routing.hpp"
 
 namespace clgap::recorder {
@@ -37,6 +42,24 @@ template <Function F, class... Parameters>
 
 }  // namespace
 }  // namespace clgap::recorder
+
+/// OpenCL 3.1's one new function, which older headers lack. It is forwarded without a record.
+extern "C" [[gnu::visibility("default")]] cl_int clGetKernelSuggestedLocalWorkSize(
+    cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
+    const std::size_t* global_size, std::size_t* local_size) {
+  using namespace clgap::recorder;
+  static constinit std::atomic<void*> real = nullptr;
+  if (real.load(acquire) == nullptr) {
+    const KeepErrno keep;
+    if (void* loader = open_real_loader(__builtin_return_address(0)))
+      real.store(dlsym(loader, "clGetKernelSuggestedLocalWorkSize"), release);
+    dlerror();
+  }
+  const auto function =
+      reinterpret_cast<decltype(&clGetKernelSuggestedLocalWorkSize)>(real.load(acquire));
+  return function == nullptr ? CL_INVALID_OPERATION
+                             : function(queue, kernel, dimensions, offset, global_size, local_size);
+}
 
 // NOLINTBEGIN(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name)
 #define CLGAP_EACH_0(item, name)

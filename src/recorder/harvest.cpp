@@ -1,5 +1,7 @@
 #include "recorder/harvest.hpp"
 
+#include <utility>
+
 namespace clgap::recorder {
 
 void Harvester::List::append(HeldEvent* held) {
@@ -77,9 +79,12 @@ void Harvester::harvest(Queue& queue, Writer& writer) {
   // On an out-of-order queue, a command that never ends must not hold back those behind it. Looking
   // past only so many keeps the cost of a harvest bounded.
   const std::uint32_t patience = in_order ? 1 : 256;
+  const bool lets_go = lets_go_.load(relaxed) && queue.is_released();
   while (rest.first != nullptr && running.count < patience) {
     HeldEvent* held = std::exchange(rest.first, rest.first->next);
-    (read_if_ended(*held, writer) ? ended : running).append(held);
+    const bool has_ended = read_if_ended(*held, writer);
+    if (!has_ended && lets_go) CLGAP_NEXT(clReleaseEvent)(held->event);
+    (has_ended || lets_go ? ended : running).append(held);
   }
   if (running.count > 0) {
     // Those just looked at go to the back, so that the next harvest reaches the others.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "recorder/queues.hpp"
 #include "recorder/sampler.hpp"
 
@@ -34,6 +36,13 @@ class Harvester {
 
   bool holds(cl_event event);
 
+  /// An event keeps its context alive. Once a program waits for a context's end, the commands that
+  /// still run when it releases their queue go without stamps.
+  void let_go_of_released_queues(Writer& writer) {
+    lets_go_.store(true, relaxed);
+    harvest_all(writer);
+  }
+
  private:
   struct List {
     HeldEvent* first = nullptr;
@@ -50,6 +59,7 @@ class Harvester {
   Sampler* sampler_;
   Mutex mutex_;
   std::atomic<Queue*> holding_ = nullptr;  // the queues that may hold events
+  std::atomic<bool> lets_go_ = false;
   HeldEvent* free_ = nullptr;
   std::uint32_t used_ = 0;
   std::array<HeldEvent, most_held> room_;

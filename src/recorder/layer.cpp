@@ -2,8 +2,29 @@
 
 #include <CL/cl_layer.h>
 
+#include <cstring>
+
 #include "recorder/reply.hpp"
 #include "recorder/routing.hpp"
+
+namespace {
+
+// ocl-icd splits OPENCL_LAYERS by writing over its colons, so a child process would get only the
+// first layer, which is ours. The colon after ours is put back once the loader is past it.
+constexpr const char* layers_variable = "OPENCL_LAYERS";
+constinit char* layers = nullptr;
+constinit char* first_colon = nullptr;
+
+[[gnu::constructor]] void find_first_colon() {
+  layers = std::getenv(layers_variable);
+  if (layers != nullptr) first_colon = std::strchr(layers, ':');
+}
+
+void restore_first_colon() {
+  if (first_colon != nullptr && std::getenv(layers_variable) == layers) *first_colon = ':';
+}
+
+}  // namespace
 
 #define CLGAP_EXPORT extern "C" [[gnu::visibility("default")]]
 
@@ -28,6 +49,7 @@ CLGAP_EXPORT cl_int clInitLayerWithProperties(cl_uint num_entries,
   if (target_dispatch == nullptr || num_entries_ret == nullptr || layer_dispatch_ret == nullptr) {
     return CL_INVALID_VALUE;
   }
+  restore_first_colon();
   *layer_dispatch_ret = clgap::recorder::join_as_layer(*target_dispatch, num_entries);
   *num_entries_ret = sizeof(cl_icd_dispatch) / sizeof(void*);
   return *layer_dispatch_ret == nullptr ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;

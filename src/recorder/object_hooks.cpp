@@ -54,6 +54,12 @@ cl_int on_clReleaseContext(Thread& thread, cl_context context) {
   return Hook<Function::clReleaseContext>::recorded(thread, context);
 }
 
+cl_int on_clSetContextDestructorCallback(Thread& thread, cl_context context,
+                                         void (*callback)(cl_context, void*), void* data) {
+  thread.process->harvester.let_go_of_released_queues(thread.writer);
+  return Hook<Function::clSetContextDestructorCallback>::recorded(thread, context, callback, data);
+}
+
 cl_int on_clGetContextInfo(Thread& thread, cl_context context, cl_context_info name,
                            std::size_t room, void* value, std::size_t* size) {
   if (name == CL_CONTEXT_REFERENCE_COUNT) thread.process->harvester.harvest_all(thread.writer);

@@ -21,7 +21,6 @@
 namespace clgap::recorder {
 namespace {
 
-constexpr std::uint32_t fewest_chunks = 15;
 constexpr std::uint64_t default_budget_ppm = 10'000;
 
 std::string_view variable(const char* name) {
@@ -126,10 +125,9 @@ bool is_shared(const Descriptor& spool) {
 
 /// Pools pile up while a daemon is away, and must not fill the disk that the job writes to.
 bool is_crowded(const Descriptor& spool) {
-  constexpr std::uint64_t plenty_bytes = std::uint64_t{8} << 30U;
   struct statvfs disk{};
   return fstatvfs(spool.get(), &disk) == 0 && disk.f_bavail < disk.f_blocks / 10 &&
-         disk.f_bavail * disk.f_frsize < plenty_bytes;
+         disk.f_bavail * disk.f_frsize < wire::plenty_of_disk_bytes;
 }
 
 bool is_abandoned(const Descriptor& spool) {
@@ -142,7 +140,7 @@ bool is_abandoned(const Descriptor& spool) {
 std::uint32_t allocate(const Descriptor& file) {
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
-  for (std::uint32_t chunks = wire::most_chunks; chunks >= fewest_chunks; chunks /= 2) {
+  for (std::uint32_t chunks = wire::most_chunks; chunks >= wire::fewest_chunks; chunks /= 2) {
     const std::size_t bytes = wire::pool_bytes(chunks);
     // Going past the limit would kill the job with SIGXFSZ.
     errno =

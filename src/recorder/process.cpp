@@ -3,6 +3,9 @@
 #include <sched.h>
 #include <sys/mman.h>
 
+#include <algorithm>
+
+#include "recorder/marks.hpp"
 #include "recorder/pool_file.hpp"
 
 namespace clgap::recorder {
@@ -26,7 +29,10 @@ constinit ForkLocal* fork_local = nullptr;
 
 void end_thread(void* data) {
   auto* thread = static_cast<Thread*>(data);
-  if (thread->process == fork_local->process.load(relaxed)) thread->writer.close();
+  if (thread->process == fork_local->process.load(relaxed)) {
+    record_last_phase(*thread);
+    thread->writer.close();
+  }
   this_thread = nullptr;
   std::free(thread);
 }
@@ -83,6 +89,7 @@ Thread* start_thread() {
   if (number == 0 && this_thread != nullptr) {
     process->pool->header.call_cost.store(this_thread->writer.measure_call_cost(), relaxed);
   }
+  if (this_thread != nullptr) record_open_phase(*this_thread);
   return this_thread;
 }
 

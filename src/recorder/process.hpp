@@ -43,6 +43,7 @@ struct Thread {
   Process* process;
   Stamp next_cpu_reading = 0;
   Trail trail;
+  bool marks_phases = false;
 };
 
 /// Points into a page that the kernel wipes in a forked child, however the child was made.
@@ -50,6 +51,12 @@ extern constinit std::atomic<std::atomic<Process*>*> process_slot;
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local Thread* this_thread;
 
 Thread* start_thread();
+
+/// Whether some OpenCL call has started this process's recording.
+inline bool is_recording() {
+  const std::atomic<Process*>* slot = process_slot.load(acquire);
+  return slot != nullptr && slot->load(relaxed) != nullptr;
+}
 
 /// Null if this process is not recorded.
 inline Thread* recording_thread() {

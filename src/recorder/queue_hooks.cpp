@@ -1,5 +1,7 @@
 // Queues get profiling that the program did not ask for, and must not see.
 
+#include <algorithm>
+
 #include "recorder/reply.hpp"
 #include "recorder/special_hooks.hpp"
 
@@ -26,6 +28,7 @@ cl_command_queue create_queue(Thread& thread, Function function, cl_command_queu
 
   Queue* queue = handle == nullptr ? nullptr : process.queues.learn(handle);
   if (queue == nullptr) return handle;
+  queue->references.store(1, relaxed);
   if (hidden) {
     std::ranges::copy(list, queue->asked.begin());
     queue->asked_count = list.size();
@@ -118,7 +121,13 @@ cl_int on_clSetCommandQueueProperty(Thread& thread, cl_command_queue handle,
   return call.status;
 }
 
+cl_int on_clRetainCommandQueue(Thread& thread, cl_command_queue handle) {
+  if (Queue* queue = thread.process->queues.find(handle)) queue->references.fetch_add(1, relaxed);
+  return Hook<Function::clRetainCommandQueue>::recorded(thread, handle);
+}
+
 cl_int on_clReleaseCommandQueue(Thread& thread, cl_command_queue handle) {
+  if (Queue* queue = thread.process->queues.find(handle)) queue->references.fetch_sub(1, relaxed);
   harvest_queue(thread, handle);
   return Hook<Function::clReleaseCommandQueue>::recorded(thread, handle);
 }

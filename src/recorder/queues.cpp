@@ -107,6 +107,7 @@ Queue* Queues::learn(cl_command_queue handle) {
   }
   queue->profiles.store((properties & CL_QUEUE_PROFILING_ENABLE) != 0, relaxed);
   queue->hidden.store(false, relaxed);
+  if (queue->is_released()) queue->references.store(1, relaxed);
   if (known == nullptr) {
     queue->handle = handle;
     queues_.insert(scatter(handle), queue);

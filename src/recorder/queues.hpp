@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "recorder/routing.hpp"
 #include "recorder/writer.hpp"
 
@@ -31,6 +33,8 @@ struct Queue {
   std::atomic<bool> defined = false;
   std::atomic<bool> profiles = false;  // as the driver has it now
   std::atomic<bool> hidden = false;    // the program did not ask for profiling, and we did
+  /// The program's own. At 0 the driver may give the handle to a queue that is made out of sight.
+  std::atomic<std::int64_t> references = 1;
   /// What CL_QUEUE_PROPERTIES_ARRAY would have answered.
   std::array<cl_queue_properties, most_properties> asked{};
   std::size_t asked_count = 0;
@@ -42,6 +46,7 @@ struct Queue {
   bool listed = false;
   std::atomic<std::uint32_t> held = 0;
 
+  [[nodiscard]] bool is_released() const { return references.load(relaxed) <= 0; }
   [[nodiscard]] bool switches() const {
     return hidden.load(relaxed) && device->can_switch_profiling;
   }

@@ -22,6 +22,7 @@ CLGAP_SPECIAL(clCreateCommandQueue);
 CLGAP_SPECIAL(clCreateCommandQueueWithProperties);
 CLGAP_SPECIAL(clGetCommandQueueInfo);
 CLGAP_SPECIAL(clSetCommandQueueProperty);
+CLGAP_SPECIAL(clRetainCommandQueue);
 CLGAP_SPECIAL(clReleaseCommandQueue);
 CLGAP_SPECIAL(clFinish);
 
@@ -39,6 +40,7 @@ CLGAP_SPECIAL(clSVMFree);
 CLGAP_SPECIAL(clReleaseKernel);
 CLGAP_SPECIAL(clReleaseContext);
 CLGAP_SPECIAL(clGetContextInfo);
+CLGAP_SPECIAL(clSetContextDestructorCallback);
 
 // extensions.cpp
 CLGAP_SPECIAL(clGetExtensionFunctionAddress);

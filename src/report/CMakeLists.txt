@@ -1,6 +1,6 @@
 clgap_library(report
   SOURCES csv_printer.cpp html_bars.cpp html_printer.cpp json_printer.cpp json_reader.cpp markup.cpp
-          svg_plot.cpp text_printer.cpp
+          report_check.cpp svg_plot.cpp text_printer.cpp
   USES clgap_layout)
 
 clgap_embed(clgap_report uplot_licence ${CLGAP_UPLOT}/LICENSE)

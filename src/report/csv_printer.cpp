@@ -53,6 +53,7 @@ constexpr auto specs = std::to_array<TableSpec>({
     {"jobs", "jobs", "", "jobs",
      "id workload state name host pid uid slurm_job rank namespace pod started_unix_ns wall_ns "
      "ledger commands iterations period_ns lost finding.id finding.cost_ns"},
+    {"doctor", "checks", "", "checks", "id status text advice"},
     {with_runs, "commands", "runs", "commands",
      "name type count timed bytes device_ns device_error_ns overhead_ns p50_ns p99_ns site"},
     {with_runs, "runs", "", "runs",
@@ -60,7 +61,10 @@ constexpr auto specs = std::to_array<TableSpec>({
      "trust.verdict complete lost"},
     {with_runs, "calls", "runs", "calls", "name count failed total_ns max_ns site"},
     {with_runs, "findings", "runs", "findings", "id cost_ns projected_ns site title text advice"},
-    {with_runs, "gaps", "runs", "gaps", "start_ns duration_ns cause after before site"},
+    {with_runs, "gaps", "runs", "gaps", "start_ns duration_ns cause after before site phase"},
+    {with_runs, "phases", "runs", "phases", "name count wall_ns host_ns"},
+    {with_runs, "marked-loops", "runs", "marked_loops",
+     "name iterations period.mean_ns period.p50_ns period.p99_ns period.max_ns ledger"},
     {with_runs, "over-time", "runs", "over_time", "start_ns ledger estimated_ns"},
 });
 

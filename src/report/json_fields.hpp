@@ -22,10 +22,9 @@ constexpr std::string_view kind_of(const FloorResult& /*detail*/) { return "floo
 constexpr std::string_view kind_of(const RecordingResult& /*detail*/) { return "recording"; }
 constexpr std::string_view kind_of(const WhatIfResult& /*detail*/) { return "whatif"; }
 constexpr std::string_view kind_of(const CompareResult& /*detail*/) { return "compare"; }
-
 constexpr std::string_view kind_of(const SweepResult& /*detail*/) { return "sweep"; }
-
 constexpr std::string_view kind_of(const JobsResult& /*detail*/) { return "jobs"; }
+constexpr std::string_view kind_of(const DoctorResult& /*detail*/) { return "doctor"; }
 
 void fields(auto& io, Ledger& ledger) {
   for (const LedgerClass kind : all_of<LedgerClass>()) {
@@ -93,9 +92,17 @@ void fields(auto& io, Trust& it) { io("verdict", it.verdict)("reasons", it.reaso
 
 void fields(auto& io, Gap& it) {
   io("start_ns", it.start_ns)("duration_ns", it.duration_ns)("cause", it.cause);
-  io("after", it.after)("before", it.before).added("cause_ns", it.cause_ns);
+  io("after", it.after)("before", it.before).added("cause_ns", it.cause_ns)("phase", it.phase);
   site_fields(io, "site", it.site);
   site_fields(io, "after_site", it.after_site);
+}
+
+void fields(auto& io, PhaseStats& it) {
+  io("name", it.name)("count", it.count)("wall_ns", it.wall_ns)("host_ns", it.host_ns);
+}
+
+void fields(auto& io, MarkedLoop& it) {
+  io("name", it.name)("iterations", it.iterations)("period", it.period)("ledger", it.ledger);
 }
 
 void fields(auto& io, StepStats& it) {
@@ -231,6 +238,7 @@ void fields(auto& io, Run& it) {
   if (it.projection) io.derived("projected_ns", it.projection->wall.value_ns);
   io("queues", it.queues)("threads", it.threads)("recording", it.recording);
   io("gaps", it.gaps)("findings", it.findings)("complete", it.complete)("lost", it.lost);
+  io.added("phases", it.phases).added("marked_loops", it.marked_loops);
   io.added("over_time", it.over_time).added("timelines", it.excerpts);
 }
 
@@ -320,6 +328,10 @@ void fields(auto& io, CommandChange& it) {
                                                                                it.change_ns);
 }
 
+void fields(auto& io, PhaseChange& it) {
+  io("name", it.name)("before_ns", it.before_ns)("after_ns", it.after_ns);
+}
+
 void fields(auto& io, SweepEntry& it) {
   io("name", it.name)("runs_on", it.runs_on)("description", it.description);
   io("first_build_ns", it.first_build_ns);
@@ -377,6 +389,12 @@ void fields(auto& io, JobStatus& it) {
   io("unfinished_call", it.unfinished_call)("now", it.pulse);
 }
 
+void fields(auto& io, Check& it) {
+  io("id", it.id)("status", it.status)("text", it.text)("advice", it.advice);
+}
+
+void detail_fields(auto& io, DoctorResult& it) { io("checks", it.checks); }
+
 void detail_fields(auto& io, JobsResult& it) { io("jobs", it.jobs); }
 
 void detail_fields(auto& io, SweepResult& it) {
@@ -396,7 +414,7 @@ void detail_fields(auto& io, CompareResult& it) {
   io("threshold_ratio", it.threshold_ratio)("per_iteration", it.per_iteration)("basis", it.basis);
   io("before_ns", it.before_ns)("after_ns", it.after_ns);
   range_fields(io, "change_ns", it.change);
-  io("ratio", it.ratio)("causes", it.causes)("commands", it.commands);
+  io("ratio", it.ratio)("causes", it.causes)("commands", it.commands).added("phases", it.phases);
 }
 
 void detail_fields(auto& io, DevicesResult& it) {

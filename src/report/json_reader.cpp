@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "report/json_fields.hpp"
+#include "report/report_check.hpp"
 
 namespace clgap {
 namespace {
@@ -84,6 +85,7 @@ class ObjectReader {
       expect(from.is_object(), key, "an object");
       ObjectReader reader(from);
       json_fields::fields(reader, value);
+      if constexpr (requires { check_part(value); }) check_part(value);
     }
   }
 
@@ -91,6 +93,7 @@ class ObjectReader {
 };
 
 json parse(std::string_view text) {
+  check_size_of_json(text);
   try {
     return json::parse(text);
   } catch (const json::exception& error) {
@@ -103,6 +106,7 @@ template <class Part>
 Part read_part(const json& root, Part part = {}) {
   ObjectReader reader(root);
   json_fields::fields(reader, part);
+  if constexpr (requires { check_part(part); }) check_part(part);
   return part;
 }
 

@@ -145,8 +145,7 @@ class Sweep {
   [[nodiscard]] std::optional<Obstacle> lack_of_room(std::size_t index, std::uint64_t size) const {
     const std::uint64_t own_bytes = 3 * sizeof(float) * config_->elements_at(size);
     const std::uint64_t free_bytes = available_memory_bytes();
-    if (auto obstacle =
-            contenders_[index]->obstacle(size, free_bytes - std::min(own_bytes, free_bytes)))
+    if (auto obstacle = contenders_[index]->obstacle(size, beyond(free_bytes, own_bytes)))
       return obstacle;
     if (own_bytes <= free_bytes) return std::nullopt;
     return Obstacle{PointStatus::over_memory,

@@ -129,9 +129,11 @@ bool BlockReader::read_block() {
   // zstd checks the checksum only if this bit of the frame's header says that there is one.
   constexpr unsigned has_checksum = 4;
   if ((static_cast<unsigned char>(frame[4]) & has_checksum) == 0) return false;
-  content_.resize(content_size);
-  if (ZSTD_decompressDCtx(decompressor_.get(), content_.data(), content_.size(), frame.data(),
-                          size) != content_size) {
+  // It never shrinks, or each false header would cost the clearing of its stated size.
+  if (content_.size() < content_size) content_.resize(content_size);
+  content_size_ = content_size;
+  if (ZSTD_decompressDCtx(decompressor_.get(), content_.data(), content_size, frame.data(), size) !=
+      content_size) {
     return false;
   }
   block_offset_ = offset_;
@@ -151,7 +153,7 @@ std::optional<std::string_view> BlockReader::next() {
     offset_ += std::min(ahead.find(block_magic, 1), ahead.size() - block_magic.size() + 1);
   }
   note_damage(expected, block_offset_, false);
-  return content_;
+  return std::string_view(content_).substr(0, content_size_);
 }
 
 void BlockReader::reject() { note_damage(block_offset_, offset_, false); }

@@ -17,7 +17,7 @@ struct ZSTD_DCtx_s;
 // docs/trace-format.md defines it.
 namespace clgap {
 
-inline constexpr std::uint32_t trace_version = 2;
+inline constexpr std::uint32_t trace_version = 3;
 inline constexpr std::size_t most_block_bytes = 16U << 20U;
 
 /// Whether `start`, the first bytes of a file, are a trace's.
@@ -77,6 +77,7 @@ class BlockReader {
   std::uint64_t block_offset_ = 0;
   bool at_end_ = false;
   std::string content_;
+  std::size_t content_size_ = 0;
   std::vector<Damage> damage_;
 };
 

@@ -143,6 +143,11 @@ class Coder {
     for (auto* text : {&it.file, &it.function, &it.caller_file, &it.caller_function})
       io_.text(*text);
   }
+  void code(Ref<Marked> it) {
+    shape(it.kind, it.thread);
+    if (present(it.name)) shape(*it.name);
+    instant(Column::gap, it.at);
+  }
   void code(Ref<RunEnded> it) {
     instant(Column::other, it.at);
     if (present(it.cpu)) duration(*it.cpu);

@@ -271,10 +271,26 @@ struct SiteNamed {
   bool operator==(const SiteNamed&) const = default;
 };
 
+/// Further names of marks are all "(other)".
+inline constexpr std::size_t most_mark_names = 256;
+
+/// One of the program's own marks.
+struct Marked {
+  enum class Kind : std::uint8_t { begin, end, iteration };
+  ThreadId thread{};
+  HostTime at;
+  Kind kind = Kind::begin;
+  std::optional<NameId> name;  // for an end, of the phase that the thread is back in, if any
+
+  bool operator==(const Marked&) const = default;
+};
+
+constexpr auto enum_names(Marked::Kind /*tag*/) { return names("begin", "end", "iteration"); }
+
 /// A trace stores an event's position in this list, so new kinds go at its end.
 using Event = std::variant<RunStarted, NameDefined, DeviceDefined, QueueDefined, Call, CommandEnded,
                            ProfilerWork, Pause, Loss, Progress, Window, Holdings, UnseenFunction,
-                           RunEnded, SiteSeen, SiteNamed>;
+                           RunEnded, SiteSeen, SiteNamed, Marked>;
 
 class EventSink {
  public:

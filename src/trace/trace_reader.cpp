@@ -12,6 +12,7 @@ namespace {
 
 /// Far above what a recorder writes. They bound what a forged block can make the analysis allocate.
 constexpr std::uint64_t most_names = 1U << 17U;
+constexpr std::uint64_t most_name_bytes = 64U << 20U;
 constexpr std::uint64_t most_devices = 1024;
 constexpr std::uint64_t most_queues = 1U << 17U;
 
@@ -23,6 +24,7 @@ void require(bool holds) {
 std::optional<std::pair<HostTime, HostTime>> times_of(const Event& event) {
   if (const auto* call = std::get_if<Call>(&event)) return {{call->entry, call->exit}};
   if (const auto* work = std::get_if<ProfilerWork>(&event)) return {{work->begin, work->end}};
+  if (const auto* mark = std::get_if<Marked>(&event)) return {{mark->at, mark->at}};
   if (const auto* ended = std::get_if<RunEnded>(&event)) return {{ended->at, ended->at}};
   return std::nullopt;
 }
@@ -63,8 +65,9 @@ class RunReader {
     if (const auto times = times_of(event)) latest_ = std::max(latest_, times->second);
     ended_ = std::holds_alternative<RunEnded>(event);
     sent_.count(event);
-    require(sent_.names <= most_names && sent_.devices <= most_devices &&
-            sent_.queues <= most_queues);
+    if (const auto* name = std::get_if<NameDefined>(&event)) name_bytes_ += name->text.size();
+    require(sent_.names <= most_names && name_bytes_ <= most_name_bytes &&
+            sent_.devices <= most_devices && sent_.queues <= most_queues);
     sink_->consume(event);
   }
 
@@ -122,6 +125,8 @@ class RunReader {
       require(index_of(queue->device) < sent_.devices);
     } else if (const auto* unseen = std::get_if<UnseenFunction>(&event)) {
       require(is_name(unseen->function));
+    } else if (const auto* mark = std::get_if<Marked>(&event)) {
+      require(!mark->name || is_name(*mark->name));
     } else if (const auto* last = std::get_if<RunEnded>(&event)) {
       require(!last->unfinished_call || is_name(*last->unfinished_call));
     }
@@ -131,6 +136,7 @@ class RunReader {
   Event event_;
   StreamPosition file_;
   StreamPosition sent_;
+  std::uint64_t name_bytes_ = 0;
   std::uint64_t lost_commands_ = 0;
   std::uint64_t first_command_ = 0;  // after the last loss, as the file counts
   HostTime latest_;

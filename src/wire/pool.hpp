@@ -31,6 +31,7 @@ inline constexpr std::uint64_t pool_magic = 0x4c4f4f5050414743;  // "CGAPPOOL"
 inline constexpr std::uint32_t layout_version = 2;
 inline constexpr std::size_t chunk_bytes = 16U << 10U;
 inline constexpr std::uint32_t most_chunks = 2032;
+inline constexpr std::uint32_t fewest_chunks = 15;
 
 using Word = std::atomic<std::uint64_t>;
 using HalfWord = std::atomic<std::uint32_t>;

@@ -24,7 +24,8 @@ enum class Kind : std::uint8_t {
   unseen,
   module,
   stack,
-  line
+  line,
+  mark
 };
 
 struct Head {
@@ -208,6 +209,20 @@ struct LineRecord {
   Text caller_function;
 };
 
+inline constexpr std::size_t most_phase_depth = 32;
+using MarkName = std::array<char, 64>;
+
+/// It names the phase that its thread is in from here on, so a lost one misleads only until the
+/// next.
+struct MarkRecord {
+  static constexpr Kind kind = Kind::mark;
+  enum Flags : std::uint8_t { begin, end, iteration };
+  Head head;
+  std::uint64_t entry;  // the same as the stamp
+  MarkName name;        // empty after the end of the outermost phase
+};
+
+static_assert(sizeof(MarkRecord) == 88);
 static_assert(sizeof(ModuleRecord) == 1080 && sizeof(StackRecord) == 24 &&
               sizeof(LineRecord) == 1056);
 static_assert(sizeof(CallRecord) == 24 && sizeof(RepeatsRecord) == 32 &&

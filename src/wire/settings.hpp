@@ -30,6 +30,9 @@ inline constexpr const char* owner_file = "owner";
 inline constexpr const char* pool_suffix = ".pool";
 inline constexpr const char* failure_suffix = ".failed-";
 
+/// In a daemon's spool, a process makes no pool if less than this and a tenth of the disk is free.
+inline constexpr std::uint64_t plenty_of_disk_bytes = std::uint64_t{8} << 30U;
+
 enum class Timing : std::uint32_t { automatic, all, off };
 
 /// This process's rank under an MPI launcher or Slurm, or -1.

@@ -4,13 +4,15 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
 function(add_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE clgap_options Threads::Threads)
-  target_include_directories(${name} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+  target_include_directories(${name} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS}
+    ${PROJECT_SOURCE_DIR}/include)
   target_compile_definitions(${name} PRIVATE CL_TARGET_OPENCL_VERSION=300)
   target_compile_options(${name} PRIVATE -Wno-deprecated-declarations -Wno-ignored-attributes)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-set(sources scenarios.cpp commands.cpp endings.cpp paced.cpp threads.cpp visible.cpp)
+set(sources scenarios.cpp commands.cpp endings.cpp held.cpp marks.cpp paced.cpp threads.cpp
+    visible.cpp)
 add_program(scenarios ${sources})
 target_link_libraries(scenarios PRIVATE OpenCL::OpenCL)
 

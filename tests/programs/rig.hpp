@@ -51,5 +51,10 @@ void many_threads();
 void enqueue_from_callbacks();
 void leave_a_user_event_unset();
 void print_what_is_visible();
+void marked_phases(int iterations);
+void unruly_marks();
+void hold_by_a_barrier();
+void hold_by_two_events();
+void wait_for_the_contexts_end();
 
 }  // namespace scenarios

@@ -57,6 +57,12 @@ int main(int argc, char** argv) {
   using namespace scenarios;
   const std::map<std::string_view, void (*)()> all{{"commands", every_command},
                                                    {"polling", polling},
+                                                   {"marks", [] { marked_phases(40); }},
+                                                   {"many-marks", [] { marked_phases(5000); }},
+                                                   {"unruly-marks", unruly_marks},
+                                                   {"barrier", hold_by_a_barrier},
+                                                   {"two-gates", hold_by_two_events},
+                                                   {"context-end", wait_for_the_contexts_end},
                                                    {"fork", fork_workers},
                                                    {"threads", many_threads},
                                                    {"callbacks", enqueue_from_callbacks},

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "analysis/run_join.hpp"
+#include "base/machine.hpp"
 #include "daemon/address.hpp"
 #include "daemon/job_meter.hpp"
 #include "daemon/state_folder.hpp"

@@ -5,7 +5,7 @@
 
 #include "analysis/result.hpp"
 
-namespace clgap::cli {
+namespace clgap {
 
 /// Whether the file is JSON. A pipe is taken to be a trace.
 bool is_json(const std::string& file);
@@ -16,4 +16,4 @@ Result saved_report(const std::string& file);
 /// that enqueued anything the one that took longest. `warnings` gets what is wrong with the file.
 Run main_run(const std::string& file, std::vector<std::string>& warnings);
 
-}  // namespace clgap::cli
+}  // namespace clgap

@@ -8,7 +8,7 @@
 #include "analysis/analyser.hpp"
 #include "analysis/result.hpp"
 
-namespace clgap::cli {
+namespace clgap {
 
 /// Makes the observer of a run, which goes when the run has been analysed.
 using NewObserver = std::function<std::unique_ptr<RunObserver>()>;
@@ -20,4 +20,4 @@ Result analyse_traces(const std::vector<std::string>& files, const AnalyserOptio
 /// Orders a recording's runs by rank, diagnoses them, and adds what is said of them as a whole.
 void complete_recording(Result& result);
 
-}  // namespace clgap::cli
+}  // namespace clgap

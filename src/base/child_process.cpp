@@ -1,4 +1,4 @@
-#include "daemon/child_process.hpp"
+#include "base/child_process.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,4 +1,4 @@
-#include "cli/saved_results.hpp"
+#include "replay/saved_results.hpp"
 
 #include <fmt/format.h>
 
@@ -8,10 +8,10 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "cli/trace_analysis.hpp"
+#include "replay/trace_analysis.hpp"
 #include "report/json_reader.hpp"
 
-namespace clgap::cli {
+namespace clgap {
 namespace {
 
 constexpr std::uint64_t most_report_bytes = 256U << 20U;
@@ -61,4 +61,4 @@ Run main_run(const std::string& file, std::vector<std::string>& warnings) {
   return std::move(*run);
 }
 
-}  // namespace clgap::cli
+}  // namespace clgap

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/result.hpp"
+
+// The parts of `clgap doctor`. Whatever calls a driver runs in a child, as it may crash or hang.
+namespace clgap::doctor {
+
+using Checks = std::vector<Check>;
+
+struct ChildReport {
+  std::optional<Result> result;
+  bool killed = false;
+  std::string errors;  // its last words, as one printable line
+};
+
+/// Runs a clgap command that prints JSON.
+ChildReport ask_child(const std::vector<std::string>& arguments);
+
+/// These return whether what they check is good enough to go on.
+bool check_recorder(Checks& checks);
+bool check_spool(Checks& checks);
+bool check_drivers(Checks& checks);
+
+void check_host_clock(Checks& checks);
+void check_daemon_spool(Checks& checks, const std::filesystem::path& spool);
+void check_recording(Checks& checks, const std::string& device, bool possible);
+
+}  // namespace clgap::doctor

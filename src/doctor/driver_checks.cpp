@@ -1,0 +1,113 @@
+// The loader, the drivers that are registered with it, and their devices.
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "doctor/checks.hpp"
+
+namespace clgap::doctor {
+namespace {
+
+namespace fs = std::filesystem;
+using enum CheckStatus;
+
+void check_loader(Checks& checks) {
+  void* loader = dlopen("libOpenCL.so.1", RTLD_LAZY);
+  Dl_info module{};
+  if (loader == nullptr || dladdr(dlsym(loader, "clGetPlatformIDs"), &module) == 0) {
+    checks.push_back(
+        {"loader", failed, "There is no libOpenCL.so.1.",
+         "Install your GPU's OpenCL driver or ocl-icd, or add its folder to LD_LIBRARY_PATH."});
+    return;
+  }
+  checks.push_back({"loader", ok, module.dli_fname});
+}
+
+/// The files in which a loader looks for its drivers' names.
+std::vector<fs::path> icd_files() {
+  const char* chosen = std::getenv("OCL_ICD_VENDORS");
+  if (chosen == nullptr) chosen = std::getenv("OPENCL_VENDOR_PATH");
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::directory_iterator entry(chosen != nullptr ? chosen : "/etc/OpenCL/vendors", error), end;
+       !error && entry != end; entry.increment(error)) {
+    if (entry->path().extension() == ".icd") files.push_back(entry->path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+/// Loaders pass over such drivers without a word.
+void check_icd_files(Checks& checks) {
+  for (const fs::path& file : icd_files()) {
+    std::string cause = "it cannot be read";
+    if (!start_of_file(file).empty()) {
+      const std::string library(trimmed(read_file(file, 1U << 20U)));
+      if (dlopen(library.c_str(), RTLD_LAZY) != nullptr) continue;
+      cause = dlerror();
+    }
+    checks.push_back(
+        {"driver-file", warning,
+         fmt::format("{} names a driver that does not load: {}.", in_quotes(file.string()), cause),
+         "Install that driver again with its libraries, or remove the file. In a container, mount "
+         "the host's driver."});
+  }
+}
+
+std::string variables_in_force() {
+  std::vector<std::string> settings;
+  for (const char* name : {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH"}) {
+    if (const char* value = std::getenv(name))
+      settings.push_back(fmt::format("{} is {}", name, in_quotes(value)));
+  }
+  return settings.empty() ? "" : " Here, " + listed(settings) + ".";
+}
+
+}  // namespace
+
+bool check_drivers(Checks& checks) {
+  check_loader(checks);
+  const ChildReport child = ask_child({"devices", "--json", "-"});
+  if (child.killed) {
+    checks.push_back(
+        {"drivers", failed, "A driver crashed or hung while it listed its devices.",
+         "Find it by trying one at a time, as in OCL_ICD_VENDORS=pocl.icd clgap devices."});
+    return false;
+  }
+  const auto* devices = child.result ? std::get_if<DevicesResult>(&child.result->detail) : nullptr;
+  const bool any = devices != nullptr && devices->default_index;
+  if (!any) {
+    checks.push_back({"drivers", failed, "No driver has a device." + variables_in_force(),
+                      "Install your GPU's OpenCL driver, or PoCL for the CPU (pocl-opencl-icd). A "
+                      "driver needs a file in /etc/OpenCL/vendors."});
+  }
+  for (const PlatformInfo& platform :
+       devices != nullptr ? devices->platforms : std::vector<PlatformInfo>()) {
+    if (!platform.devices.empty()) {
+      checks.push_back({"drivers", ok,
+                        fmt::format("{} has {}, the first {}.", platform.name,
+                                    counted(platform.devices.size(), "device"),
+                                    device_text(platform.devices[0]))});
+      continue;
+    }
+    checks.push_back(
+        {"drivers", warning, platform.name + " has no device.",
+         platform.name == "rusticl"
+             ? "Ignore it, or set RUSTICL_ENABLE to a Mesa driver, such as llvmpipe."
+             : "Ignore " + platform.name +
+                   " unless it is your GPU's. Then see that this user may open /dev/nvidia*, "
+                   "/dev/kfd or /dev/dri/*, and that the job was given a GPU."});
+  }
+  // The child has shown that loading them does no harm.
+  check_icd_files(checks);
+  return any;
+}
+
+}  // namespace clgap::doctor

@@ -1,0 +1,13 @@
+# The unit tests give these functions every input that once crashed one.
+add_library(clgap_fuzz STATIC config.cpp outputs.cpp pool.cpp report.cpp trace.cpp)
+target_include_directories(clgap_fuzz PUBLIC ..)
+target_link_libraries(clgap_fuzz PUBLIC clgap_daemon clgap_export clgap_replay clgap_sweep)
+
+if(CLGAP_SANITIZE MATCHES fuzzer)
+  foreach(reader config pool report trace)
+    add_executable(fuzz_${reader} main.cpp)
+    target_compile_definitions(fuzz_${reader} PRIVATE CLGAP_READER=${reader})
+    target_link_libraries(fuzz_${reader} PRIVATE clgap_fuzz)
+    target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+endif()

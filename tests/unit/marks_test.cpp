@@ -1,0 +1,54 @@
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "analysis/run_difference.hpp"
+#include "analysis/run_join.hpp"
+#include "support/stream.hpp"
+
+namespace clgap {
+namespace {
+
+using test::at;
+using testing::ElementsAre;
+using testing::FieldsAre;
+using enum Marked::Kind;
+
+TEST(Marks, the_thread_that_last_began_a_phase_has_the_time) {
+  test::Stream stream;
+  stream.add(Marked{ThreadId{0}, at(100), begin, stream.name("outer")});
+  stream.add(Marked{ThreadId{0}, at(150), begin, stream.name("inner")});
+  stream.add(Marked{ThreadId{1}, at(200), begin, stream.name("other")});
+  stream.add(Marked{ThreadId{0}, at(300), end, stream.name("outer")});
+  stream.call(CallRole::api, 320, 350);
+  stream.add(Marked{ThreadId{1}, at(500), end});
+  stream.add(Marked{ThreadId{0}, at(600), end});
+  EXPECT_THAT(stream.analyse(1000).phases,
+              ElementsAre(FieldsAre("other", 1, 300, 270), FieldsAre("outer", 1, 150, 150),
+                          FieldsAre("inner", 1, 50, 50)));
+}
+
+TEST(Marks, no_phase_is_believed_past_a_loss) {
+  test::Stream stream;
+  stream.add(Marked{ThreadId{}, at(100), begin, stream.name("parse")});
+  stream.add(Loss{at(200), at(300), 1});
+  EXPECT_THAT(stream.analyse(1000).phases, ElementsAre(FieldsAre("parse", 1, 100, 100)));
+}
+
+TEST(Marks, the_parts_of_a_run_join_into_the_whole_and_can_be_taken_from_it) {
+  test::Stream stream;
+  for (std::int64_t time_ns = 0; time_ns < 1000; time_ns += 100) {
+    stream.add(Marked{ThreadId{}, at(time_ns), iteration, stream.name("step")});
+    stream.add(Marked{ThreadId{}, at(time_ns + 10), begin, stream.name("parse")});
+    stream.add(Marked{ThreadId{}, at(time_ns + 50), end});
+  }
+  const clgap::Run early = stream.analyse(1000, {.to = Nanos(430)});
+  const clgap::Run joined = join_runs(early, stream.analyse(1000, {.from = Nanos(430)}), 16);
+  EXPECT_THAT(joined.phases, ElementsAre(FieldsAre("parse", 10, 400, 400)));
+  EXPECT_EQ(joined.marked_loops.at(0).iterations, 10);
+  EXPECT_EQ(joined.marked_loops.at(0).ledger[LedgerClass::host], 100);
+  EXPECT_THAT(run_between(early, joined).phases, ElementsAre(FieldsAre("parse", 5, 220, 220)));
+}
+
+}  // namespace
+}  // namespace clgap
