@@ -5,6 +5,7 @@ import json
 import os
 import pathlib
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -79,6 +80,21 @@ class Bench:
             f"(target: within {within:.1%})",
             abs(change) <= within,
         )
+
+
+def memory_mib(pid: int, key: str) -> float:
+    """A line of the process's status, or 0 once it has ended."""
+    words = pathlib.Path(f"/proc/{pid}/status").read_text().split()
+    return int(words[words.index(key + ":") + 1]) / 1024 if key + ":" in words else 0
+
+
+def chromium(bench: Bench, *arguments: str) -> str:
+    flags = ["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"]
+    flags += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={bench.folder}/browser"]
+    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
+    return bench.output(
+        shutil.which("chromium") or sys.exit("chromium is not installed"), *flags, *arguments
+    )
 
 
 def main(checks: list[Callable[[Bench], None]], parser: argparse.ArgumentParser) -> None:

@@ -14,7 +14,7 @@ import urllib.request
 from collections.abc import Iterator
 from typing import Any
 
-from bench import Bench, main
+from bench import Bench, main, memory_mib
 
 # This driver runs a command inside its call, so that 50 jobs fit on two cores.
 LIGHT = ["env", "POCL_DEVICES=basic"]
@@ -70,8 +70,7 @@ class Daemon:
         return time.clock_gettime((~self.process.pid << 3) | 2)
 
     def memory_mib(self, key: str) -> float:
-        words = self.proc("status").read_text().split()
-        return int(words[words.index(key + ":") + 1]) / 1024
+        return memory_mib(self.process.pid, key)
 
     def paced(self, rate: int, watched: bool = True) -> "subprocess.Popen[bytes]":
         words = [*LIGHT, self.bench.program("../tests/programs/scenarios"), "paced", str(rate)]
@@ -125,7 +124,7 @@ def idle(bench: Bench) -> None:
 
 def crowd(bench: Bench) -> None:
     with running(bench) as daemon:
-        jobs = [daemon.paced(500) for _ in range(50)]
+        jobs = [daemon.paced(510) for _ in range(50)]
         time.sleep(3)
         counted = sum(it["commands"] for it in daemon.jobs())
         begin, cpu = time.monotonic(), daemon.cpu_seconds()
@@ -139,7 +138,7 @@ def crowd(bench: Bench) -> None:
         share = (daemon.cpu_seconds() - cpu) / seconds
         rate = (sum(it["commands"] for it in daemon.jobs()) - counted) / seconds
         memory = daemon.memory_mib("VmHWM")
-        bench.judge("50 jobs", f"{rate:,.0f} commands a second (wanted: 100,000)", rate > 97_000)
+        bench.judge("50 jobs", f"{rate:,.0f} commands a second (wanted: 100,000)", rate >= 100_000)
         bench.judge("their cost", f"{share:.1%} of a core (target: 25%)", share <= 0.25)
         bench.judge("peak memory", f"{memory:.0f} MiB (target: 200)", memory <= 200)
         bench.judge(

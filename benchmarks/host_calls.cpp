@@ -1,5 +1,6 @@
 // Prints the nanoseconds that one trivial OpenCL call takes. Two functions take turns, so that a
-// recorder cannot fold them, and pauses let its collector keep up.
+// recorder cannot fold them, and pauses let its collector keep up. With an argument, it times marks
+// instead.
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -10,7 +11,9 @@
 #include <thread>
 #include <vector>
 
-int main() {
+#include "clgap/mark.h"
+
+int main(int argc, char** /*argv*/) {
   cl_platform_id platform = nullptr;
   cl_device_id device = nullptr;
   if (clGetPlatformIDs(1, &platform, nullptr) != 0 ||
@@ -23,8 +26,13 @@ int main() {
   for (double& time_ns : times_ns) {
     const auto begin = std::chrono::steady_clock::now();
     for (int i = 0; i < calls; i += 2) {
-      clRetainDevice(device);
-      clReleaseDevice(device);
+      if (argc > 1) {
+        clgap_mark_begin("parse");
+        clgap_mark_end();
+      } else {
+        clRetainDevice(device);
+        clReleaseDevice(device);
+      }
     }
     time_ns = static_cast<double>((std::chrono::steady_clock::now() - begin).count()) / calls;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));

@@ -2,20 +2,15 @@
 """The HTML page of a long trace against its targets. docs/benchmarks.md has the figures."""
 
 import argparse
-import os
-import shutil
 import time
 
-from bench import Bench, main
+from bench import Bench, chromium, main
 
 
 def open_seconds(bench: Bench, address: str, charts: int) -> float:
     """From the start of a browser until it has run the page's scripts."""
-    flags = ["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"]
-    flags += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={bench.folder}/browser"]
-    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
     begin = time.monotonic()
-    document = bench.output(shutil.which("chromium"), *flags, "--dump-dom", address)
+    document = chromium(bench, "--dump-dom", address)
     seconds = time.monotonic() - begin
     if document.count("<canvas") != charts:
         raise SystemExit(f"{address} drew {document.count('<canvas')} charts, not {charts}")

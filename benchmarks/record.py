@@ -127,6 +127,21 @@ def host_call(bench: Bench) -> None:
     )
 
 
+def marks(bench: Bench) -> None:
+    program = [bench.program("host_calls"), "marks"]
+    found = bench.interleaved(
+        {
+            "bare": lambda: float(bench.output(*program)),
+            "recorded": lambda: float(bench.output(*recorder(bench), *program)),
+        }
+    )
+    bench.judge(
+        "a mark",
+        f"{found['bare']:.1f} ns, and {found['recorded']:.0f} ns when recorded (target: 5 and 100)",
+        found["bare"] <= 5 and found["recorded"] <= 100 and last_run(bench)["lost"] == 0,
+    )
+
+
 def planted_delays(bench: Bench) -> None:
     for timing in ("auto", "all"):
         for job, printed_key, kind in (
@@ -208,6 +223,16 @@ if __name__ == "__main__":
         help="the Intercept Layer's cliloader, to compare --timing all with",
     )
     main(
-        [batch_job, blocking, batched, events, host_call, planted_delays, job_memory, long_trace],
+        [
+            batch_job,
+            blocking,
+            batched,
+            events,
+            host_call,
+            marks,
+            planted_delays,
+            job_memory,
+            long_trace,
+        ],
         parser,
     )

@@ -100,7 +100,7 @@ bool check_drivers(Checks& checks) {
     checks.push_back(
         {"drivers", warning, platform.name + " has no device.",
          platform.name == "rusticl"
-             ? "Ignore it, or set RUSTICL_ENABLE to a Mesa driver, such as llvmpipe."
+             ? "Ignore rusticl, or set RUSTICL_ENABLE to a Mesa driver, such as llvmpipe."
              : "Ignore " + platform.name +
                    " unless it is your GPU's. Then see that this user may open /dev/nvidia*, "
                    "/dev/kfd or /dev/dri/*, and that the job was given a GPU."});

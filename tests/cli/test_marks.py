@@ -45,7 +45,7 @@ class Marks(WatchingCase):
         self.assertEqual(
             (phases(run)["overlap"]["host_ns"], phases(run)["overlap"]["wall_ns"]), (0, 80 * MS)
         )
-        self.assertEqual(run["ledger"]["host_ns"] // 10_000, (80 + 40 + 60 + 7 + 40) * 100)
+        self.assertEqual(run["ledger"]["host_ns"] // MS, 80 + 40 + 60 + 7 + 40)
         self.assertEqual((run["gaps"][0]["cause"], run["gaps"][0]["phase"]), ("host", "checkpoint"))
         self.assertIn('the phase "checkpoint"', findings(run)["stall"]["text"])
         self.assertIn('the phase "parse" has', findings(run)["host-work"]["text"])
