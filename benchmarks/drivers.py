@@ -24,7 +24,7 @@ CONFIG = {
 
 
 def examine(bench: Bench, title: str) -> None:
-    """Sound means right results, exact counts, the planted host time, and no invented device time."""
+    """Sound: right results, exact counts, the planted host time, and no invented device time."""
     cycle = bench.clgap(
         "cycle",
         bench.config(CONFIG),
@@ -61,7 +61,8 @@ def examine(bench: Bench, title: str) -> None:
     bench.judge(
         f"{title} ({device['name']}, driver {device['driver']})",
         f"cycle {cycle['runs'][0]['trust']['verdict']}, recording {run['trust']['verdict']} "
-        f"{[it['id'] for it in run['trust']['reasons']]}, {sum(counts)} commands, host time {host:+.1%}, "
+        f"{[it['id'] for it in run['trust']['reasons']]}, {sum(counts)} commands, "
+        f"host time {host:+.1%}, "
         f"layer {checks['inject-layer']}, loader {checks['inject-loader']}",
         cycle["verified"]
         and counts == [ITERATIONS] * 4
@@ -115,8 +116,18 @@ if __name__ == "__main__":
             driver("rusticl", OCL_ICD_VENDORS="rusticl.icd", RUSTICL_ENABLE="llvmpipe"),
             driver("oclgrind", OCL_ICD_VENDORS="/usr/lib/oclgrind/liboclgrind-rt-icd.so"),
             driver("pocl_7", "pocl-cpu", OCL_ICD_VENDORS="{}/etc/OpenCL/vendors"),
-            driver("intel", "intel-opencl-rt", OCL_ICD_VENDORS="{}/etc/OpenCL/vendors"),
-            driver("cuda_loader", "cuda-opencl", LD_LIBRARY_PATH="{}/lib"),
+            driver(
+                "intel",
+                "intel-opencl-rt",
+                OCL_ICD_VENDORS="{}/etc/OpenCL/vendors",
+                LD_LIBRARY_PATH="{}/lib",
+            ),
+            driver(
+                "cuda_loader",
+                "cuda-opencl",
+                LD_LIBRARY_PATH="{}/lib",
+                OCL_ICD_FILENAMES="libpocl.so.2",
+            ),
         ],
         argparse.ArgumentParser(description=__doc__),
     )

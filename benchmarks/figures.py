@@ -70,9 +70,8 @@ def timeline(bench: Bench) -> None:
         bench.program("clgap"), "record", "--force", "--timing", "all", "-o", "trace", "--", *job
     )
     bench.clgap("report", "trace", "--perfetto", "timeline")
-    print(
-        f"        Perfetto: {(bench.folder / 'timeline').stat().st_size / 100_000:.0f} bytes a command"
-    )
+    size = (bench.folder / "timeline").stat().st_size
+    print(f"        Perfetto: {size / 100_000:.0f} bytes a command")
 
 
 if __name__ == "__main__":

@@ -81,6 +81,14 @@ class Perfetto(RecordingCase):
                 times[f"{it.name if it.category == 'gap' else 'kernel'}_ns"] += it.end - it.begin
         self.assertEqual(times, +collections.Counter({**run["ledger"], "transfer_ns": 0}))
 
+    def test_marks_are_tracks_of_phases_and_of_iterations(self):
+        self.record(*on_fake(), SCENARIOS, "marks")
+        report, slices = self.export(self.trace)
+        for phase in report["runs"][0]["phases"]:
+            its = [it for it in slices if (it.track.name, it.name) == ("phases", phase["name"])]
+            self.assertEqual(sum(it.end - it.begin for it in its), phase["wall_ns"])
+        self.assertEqual(sum(it.track.name == "iterations of step" for it in slices), 39)
+
     def test_threads_and_out_of_order_queues_never_overlap_on_a_track(self):
         self.record(SCENARIOS, "threads", options=ALL)
         report, slices = self.export(self.trace)

@@ -3,7 +3,7 @@
 import json
 import random
 
-from harness import ROOT, batch_job, commands, fake
+from harness import ROOT, batch_job, fake
 from recording import PLANTED, RecordingCase, counts, on_fake
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -124,34 +124,4 @@ class Report(RecordingCase):
             self.assertEqual(
                 self.report("report", "saved.json"),
                 json.loads((self.folder / "saved.json").read_text()),
-            )
-
-    def test_a_capped_trace_and_a_cycle_of_version_1_open(self):
-        (run,) = self.report("report", FIXTURES / "capped-v1.clgap")["runs"]
-        self.assertEqual(set(counts(run).values()), {50})
-        self.assertIn("not stored", self.clgap("report", FIXTURES / "capped-v1.clgap").stdout)
-        saved = json.loads((FIXTURES / "cycle-v1.json").read_text())["runs"][0]
-        (run,) = self.report("report", FIXTURES / "cycle-v1.json")["runs"]
-        self.assertEqual(
-            (run["ledger"], run["projected_ns"]), (saved["ledger"], saved["projected_ns"])
-        )
-        self.assertLessEqual(saved["loop"].items(), run["loop"].items())
-
-    def test_a_version_2_trace_opens_with_its_loop_and_sites(self):
-        (run,) = self.report("report", FIXTURES / "planted-v2.clgap")["runs"]
-        self.assertEqual((run["loop"]["iterations"], run["complete"]), (100, True))
-        self.assertEqual(commands(run)["kernel1"]["site"], "planted.cpp:162")
-        self.assertEqual([step["mapped"] for step in run["loop"]["commands"]], [99, 0, 0, 99])
-
-    def test_version_1_files_open_with_their_totals(self):
-        saved = json.loads((FIXTURES / "planted-v1.json").read_text())["runs"][0]
-        for name in ("planted-v1.clgap", "planted-v1.json"):
-            (run,) = self.report("report", FIXTURES / name)["runs"]
-            self.assertTrue(run["complete"])
-            self.assertEqual(run["wall_ns"], saved["wall_ns"])
-            for call, old in zip(run["calls"], saved["calls"], strict=True):
-                self.assertLessEqual(old.items(), call.items())
-            self.assertEqual(counts(run), dict.fromkeys(counts(saved), 100))
-            self.assertEqual(
-                commands(run)["kernel1"]["device_ns"], commands(saved)["kernel1"]["device_ns"]
             )

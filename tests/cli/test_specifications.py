@@ -7,8 +7,11 @@ from recording import PROGRAMS, SCENARIOS
 from watching import WatchingCase, until
 
 NEWER_LOADER = "int clGetKernelSuggestedLocalWorkSize(void* queue) { return queue ? 0 : 31; }"
-CALLER = "int clGetKernelSuggestedLocalWorkSize(void*);\nint main() { return clGetKernelSuggestedLocalWorkSize(0); }"
-PARENT = "import ctypes, os; ctypes.CDLL('libOpenCL.so.1').clFinish(None); os.system('printenv OPENCL_LAYERS')"
+CALLER = """int clGetKernelSuggestedLocalWorkSize(void*);
+int main() { return clGetKernelSuggestedLocalWorkSize(0); }"""
+PARENT = """import ctypes, os
+ctypes.CDLL("libOpenCL.so.1").clFinish(None)
+os.system("printenv OPENCL_LAYERS")"""
 
 
 class Specifications(WatchingCase):
