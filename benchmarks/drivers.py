@@ -125,7 +125,7 @@ if __name__ == "__main__":
             driver(
                 "cuda_loader",
                 "cuda-opencl",
-                LD_LIBRARY_PATH="{}/lib",
+                LD_LIBRARY_PATH="{}/targets/x86_64-linux/lib",
                 OCL_ICD_FILENAMES="libpocl.so.2",
             ),
         ],

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <type_traits>
 
@@ -78,6 +79,11 @@ class ObjectReader {
                         (std::is_signed_v<Value> || from.get<double>() >= 0);
       expect(fits, key, "a number in range");
       value = from.get<Value>();
+      // Only a sum that has saturated is longer. Up to three of these can be added.
+      if constexpr (std::is_same_v<Value, std::int64_t>) {
+        if (!key.ends_with("unix_ns"))
+          value = std::clamp(value, -longest_ledger_ns, longest_ledger_ns);
+      }
     } else if constexpr (std::is_same_v<Value, std::string>) {
       expect(from.is_string(), key, "text");
       value = from.get<std::string>();

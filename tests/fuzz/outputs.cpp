@@ -1,5 +1,6 @@
 #include "fuzz/outputs.hpp"
 
+#include <numeric>
 #include <stdexcept>
 
 #include "advice/comparison.hpp"
@@ -38,6 +39,11 @@ void print_all(const Result& result) {
   } catch (const InputError&) {
     return;
   }
+}
+
+void print_some(const Result& result, std::string_view input) {
+  if (std::accumulate(input.begin(), input.end(), 0) % 8 == 0) return print_all(result);
+  print_text(lay_out(result, Depth::details), false);
 }
 
 void follow_up(const Result& result) {

@@ -62,7 +62,7 @@ void pool(std::string_view input) {
                 .detail = RecordingResult{}};
   meter.advance(result.runs[0], {});
   complete_recording(result);
-  print_all(result);
+  print_some(result, input);
 }
 
 }  // namespace clgap::fuzz

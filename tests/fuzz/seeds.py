@@ -44,7 +44,9 @@ def brief_pool(pool):
 def shortened(value):
     """Long lists only slow the fuzzer. A loop's order must go on naming its commands."""
     if isinstance(value, dict):
-        return {key: shortened(it) for key, it in value.items()}
+        return {
+            key: [0] * len(it) if key == "order" else shortened(it) for key, it in value.items()
+        }
     if isinstance(value, list):
         return [shortened(it) for it in (value[:2] if len(value) > 6 else value)]
     return value
@@ -90,6 +92,7 @@ def main(build, corpus, work):
     for report in work.glob("*.json"):
         content = json.dumps(shortened(json.loads(report.read_text())), separators=(",", ":"))
         (corpus / "report" / report.name).write_text(content)
+        run(clgap, "report", corpus / "report" / report.name)
     for config in [*ROOT.glob("configs/**/*.json"), *ROOT.glob("tests/fixtures/*-config.json")]:
         shutil.copy(config, corpus / "config")
 

@@ -50,7 +50,7 @@ void trace(std::string_view input) {
   } catch (const InputError&) {
     return;
   }
-  print_all(result);
+  print_some(result, input);
   follow_up(result);
 }
 
