@@ -42,6 +42,8 @@ class phase(contextlib.ContextDecorator):
     """A phase of this thread, as a context manager or a decorator. Phases nest."""
 
     def __init__(self, name: str) -> None:
+        if callable(name):
+            raise TypeError('a phase needs a name, as in @clgap.phase("parse")')
         self._name = _encoded(name)
 
     def __enter__(self) -> None:

@@ -47,6 +47,7 @@ def batches(files: dict[pathlib.Path, Flags]) -> list[list[pathlib.Path]]:
     for file, flags in files.items():
         text = file.read_text()
         names = {*DECLARED.findall("\n".join(LOCAL_PART.findall(text))), *MACRO.findall(text)}
+        names |= {"main"} if "\nint main(" in text else set()
         for its_flags, its_names, members in groups:
             if its_flags == flags and not its_names & names and len(members) < MOST_FILES:
                 its_names |= names

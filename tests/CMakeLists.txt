@@ -10,6 +10,13 @@ add_executable(planted jobs/planted.cpp)
 target_compile_options(planted PRIVATE -O2 -g)
 target_link_libraries(planted PRIVATE OpenCL::OpenCL)
 
+# Only the archive links this. Here it is compiled, so that the linter sees it.
+add_library(late_binding OBJECT ${PROJECT_SOURCE_DIR}/packaging/archive/late_binding.cpp)
+target_compile_definitions(late_binding PRIVATE
+  CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_0_APIS)
+target_compile_options(late_binding PRIVATE -Wno-deprecated-declarations -Wno-ignored-attributes)
+target_link_libraries(late_binding PRIVATE clgap_base)
+
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp support/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE .)

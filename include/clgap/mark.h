@@ -34,8 +34,8 @@ enum { CLGAP_MARK_BEGIN = 1, CLGAP_MARK_END = 2, CLGAP_MARK_ITERATION = 3 };
 typedef void (*clgap_function_)(int, const char*);
 
 /* Before glibc 2.34 dlsym needs -ldl, and a weak symbol stays null unless the program is position
- * independent. So the recorder carries an ELF note with the distance to its function, and this looks
- * for that note. <link.h> declares these two only for _GNU_SOURCE. */
+ * independent. So the recorder carries an ELF note with the distance to its function, and this
+ * looks for that note. <link.h> declares these two only for _GNU_SOURCE. */
 struct clgap_module_ {
   ElfW(Addr) base;
   const char* name;

@@ -198,8 +198,11 @@ void find_host_work(CaseFile& file) {
   const double share = static_cast<double>(weight(*step)) / file.sum(weight);
   constexpr double nearly_all = 0.9;
   Finding finding{.id = FindingId::host_work, .cost_ns = cost_ns, .site = step->site};
+  const bool on_both_sides =
+      pauses_before_its_wait(*step) && step->pause_ns > step->wait_pause_ns / 9;
   finding.title = fmt::format(
-      "host work{} {}", share >= nearly_all ? "" : (share > 0.5 ? ", mostly" : ", the most of it"),
+      "host work{} {}",
+      share >= nearly_all && !on_both_sides ? "" : (share > 0.5 ? ", mostly" : ", the most of it"),
       around(*step));
   finding.text = fmt::format(
       "The device had nothing to do while the program's own code ran, for {} of the {}.",

@@ -18,8 +18,10 @@ std::vector<const Gap*> stalls_of(const Run& run) {
   // What has happened three times, such as a checkpoint, is the program's usual work.
   const std::int64_t usual_ns = gaps.size() < 3 ? 0 : gaps[2]->duration_ns;
   const std::int64_t period_ns = loop.period ? loop.period->p50_ns : loop.period_ns;
+  // Without a third gap to go by, one of about a period may be any iteration's.
+  const std::int64_t least_ns = gaps.size() < 3 ? period_ns + (period_ns / 2) : period_ns;
   std::erase_if(gaps, [&](const Gap* gap) {
-    return gap->duration_ns < std::max(shortest_ns, period_ns) || gap->duration_ns / 3 < usual_ns;
+    return gap->duration_ns < std::max(shortest_ns, least_ns) || gap->duration_ns / 3 < usual_ns;
   });
   return gaps;
 }

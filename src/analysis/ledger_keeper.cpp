@@ -62,7 +62,7 @@ Booking LedgerKeeper::book(const Slice& slice, const std::optional<NameId>& phas
   } else {
     if (gap_.duration_ns == 0) {
       gap_.start_ns = elapsed_ns_;
-      run_ns_ = 0;
+      phases_.clear();
     }
     if (phase && kind == LedgerClass::host) add_to_phase(*phase, length_ns);
     gap_.duration_ns += length_ns;
@@ -73,10 +73,12 @@ Booking LedgerKeeper::book(const Slice& slice, const std::optional<NameId>& phas
 }
 
 void LedgerKeeper::add_to_phase(NameId phase, std::int64_t length_ns) {
-  run_ns_ = (std::exchange(run_phase_, phase) == phase ? run_ns_ : 0) + length_ns;
-  if (run_ns_ <= gap_.phase_ns) return;
+  auto known = std::ranges::find(phases_, phase, &decltype(phases_)::value_type::first);
+  if (known == phases_.end()) known = phases_.emplace(known, phase, 0);
+  known->second += length_ns;
+  if (known->second <= gap_.phase_ns) return;
   gap_.phase = phase;
-  gap_.phase_ns = run_ns_;
+  gap_.phase_ns = known->second;
 }
 
 void LedgerKeeper::end_gap(Owner before) {

@@ -19,7 +19,7 @@ struct IdleStretch {
   Ledger ledger;
   Owner after = Owner::none;
   Owner before = Owner::none;
-  /// The phase with the longest run of its host time, and that time.
+  /// The phase with the most of its host time, and that time.
   std::optional<NameId> phase;
   std::int64_t phase_ns = 0;
 };
@@ -49,8 +49,7 @@ class LedgerKeeper {
   std::int64_t elapsed_ns_ = 0;
   std::vector<std::int64_t> overhead_ns_;  // by owner
   IdleStretch gap_;
-  NameId run_phase_{};  // of the gap's latest host time in a phase
-  std::int64_t run_ns_ = 0;
+  std::vector<std::pair<NameId, std::int64_t>> phases_;  // of its host time
   std::vector<IdleStretch> longest_;
 };
 

@@ -100,7 +100,7 @@ void LoopTally::add_pass(const TimeUse& before, std::span<const ThreadStep> step
   bool waited = false;
   for (const ThreadStep& step : steps) {
     // The first pass has first launches, and no pause of the loop's before it.
-    if (passes_ > 1 && steps_.add(step)) batch_.usual = false;
+    if (passes_ > 1 && steps_.add(step, steps.size() == 1)) batch_.usual = false;
     waited = waited || step.waited || step.waited_for_earlier;
     queues_ |= std::uint64_t{1} << (index_of(step.mark.command.queue) % 64);
   }

@@ -68,6 +68,7 @@ Run run_between(const Run& earlier, Run later) {
     const auto before = std::ranges::find(earlier.phases, row.name, &PhaseStats::name);
     if (before != earlier.phases.end())
       take(row, *before, &PhaseStats::count, &PhaseStats::wall_ns, &PhaseStats::host_ns);
+    row.host_ns = std::min(row.host_ns, row.wall_ns);
   }
   std::erase_if(later.phases, [](const PhaseStats& row) { return row.wall_ns == 0; });
   std::ranges::stable_sort(later.phases, std::greater{}, &PhaseStats::host_ns);

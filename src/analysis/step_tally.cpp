@@ -30,12 +30,18 @@ void StepTally::add_chores(const Interlude& interlude) {
   chores_[Chore::kernel].host_ns += interlude.python_making_ns;
 }
 
-bool StepTally::add(const ThreadStep& step) {
+bool StepTally::add(const ThreadStep& step, bool alone) {
   const Mark& mark = step.mark;
   if (mark.before.has_chores) add_chores(mark.before);
 
   if (index_of(mark.place) >= positions_.size()) positions_.resize(index_of(mark.place) + 1);
   std::uint16_t& position = positions_[index_of(mark.place)];
+  // The first repeats of a command count as places of their own, but a loop of one step has one.
+  if (position == 0 && alone && mark.place != PlaceId::none && rows_.size() == 1 &&
+      rows_[0].token == mark.token) {
+    rows_[0].place = mark.place;
+    position = 1;
+  }
   if (position == 0) {
     if (rows_.size() == most_rows || mark.place == PlaceId::none) return false;
     rows_.push_back({.place = mark.place, .token = mark.token});

@@ -18,8 +18,9 @@ struct Legend {
 /// Sums steps by their place in the program.
 class StepTally {
  public:
-  /// Returns whether a pause of the step was far longer than is usual at its place.
-  bool add(const ThreadStep& step);
+  /// Returns whether a pause of the step was far longer than is usual at its place. `alone` says
+  /// that it is a whole pass.
+  bool add(const ThreadStep& step, bool alone = false);
 
   /// One for each place, in order of appearance.
   [[nodiscard]] std::vector<StepStats> steps(const Legend& legend) const;

@@ -1,7 +1,9 @@
-#include "doctor/doctor.hpp"
+#include <spdlog/spdlog.h>
+
 #include "cli/command.hpp"
 #include "cli/outputs.hpp"
 #include "cli/state_option.hpp"
+#include "doctor/doctor.hpp"
 #include "doctor/trial.hpp"
 
 namespace clgap::cli {
@@ -11,6 +13,7 @@ int run(const Arguments& arguments) {
   const std::string device = arguments.text("--device").value_or("");
   if (arguments.has("--trial")) {
     doctor::run_trial(device);
+    spdlog::info("the trial program computed the right result");
     return status_of(ExitStatus::done);
   }
   const Outputs outputs(arguments, "doctor");

@@ -14,17 +14,18 @@ using Checks = std::vector<Check>;
 
 struct ChildReport {
   std::optional<Result> result;
-  bool killed = false;
-  std::string errors;  // its last words, as one printable line
+  std::optional<int> status;  // nothing if it was killed
+  std::string errors;         // its error message, on one line
 };
 
-/// Runs a clgap command that prints JSON.
+/// Runs a clgap command, and reads the JSON that it prints.
 ChildReport ask_child(const std::vector<std::string>& arguments);
 
 /// These return whether what they check is good enough to go on.
 bool check_recorder(Checks& checks);
 bool check_spool(Checks& checks);
 bool check_drivers(Checks& checks);
+bool check_device(Checks& checks, const std::string& device);
 
 void check_host_clock(Checks& checks);
 void check_daemon_spool(Checks& checks, const std::filesystem::path& spool);

@@ -1,5 +1,7 @@
 #include "doctor/doctor.hpp"
 
+#include <algorithm>
+
 #include "base/child_process.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -14,8 +16,9 @@ ChildReport ask_child(const std::vector<std::string>& arguments) {
   constexpr std::string_view prefix = "clgap: error: ";
   const std::size_t error = child.errors.find(prefix);
   std::string words = error == std::string::npos ? "" : child.errors.substr(error + prefix.size());
-  words.resize(std::min(words.size(), words.find('\n')));
-  ChildReport report{.killed = !child.status, .errors = shortened(printable(words), 400)};
+  words = trimmed(words);
+  std::ranges::replace(words, '\n', ' ');
+  ChildReport report{.status = child.status, .errors = shortened(printable(words), 400)};
   try {
     // A driver may have printed before it.
     if (const std::size_t start = child.output.find("{\n"); start != std::string::npos)
@@ -30,7 +33,7 @@ Examination examine(const std::string& device,
                     const std::optional<std::filesystem::path>& daemon_spool) {
   Checks checks;
   const bool has_recorder = check_recorder(checks);
-  const bool has_device = check_drivers(checks);
+  const bool has_device = check_drivers(checks) && check_device(checks, device);
   check_host_clock(checks);
   const bool has_spool = check_spool(checks);
   if (daemon_spool) check_daemon_spool(checks, *daemon_spool);

@@ -27,7 +27,10 @@ void check_loader(Checks& checks) {
          "Install your GPU's OpenCL driver or ocl-icd, or add its folder to LD_LIBRARY_PATH."});
     return;
   }
-  checks.push_back({"loader", ok, module.dli_fname});
+  const bool ours = dlsym(loader, "clgap_mark") != nullptr;
+  checks.push_back(
+      {"loader", ok,
+       ours ? "clgap's stand-in, because this shell's programs are recorded." : module.dli_fname});
 }
 
 /// The files in which a loader looks for its drivers' names.
@@ -61,9 +64,20 @@ void check_icd_files(Checks& checks) {
   }
 }
 
+std::string advice_for_empty(const std::string& platform) {
+  return fmt::format(
+      "If you need {}, {}.", platform,
+      platform == "rusticl"
+          ? "set RUSTICL_ENABLE to a Mesa driver, such as llvmpipe"
+          : "see that its own variables hide no device, that this user may open /dev/nvidia*, "
+            "/dev/kfd or /dev/dri/*, and that the job was given a GPU");
+}
+
 std::string variables_in_force() {
   std::vector<std::string> settings;
-  for (const char* name : {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH"}) {
+  for (const char* name :
+       {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH", "POCL_DEVICES",
+        "POCL_CACHE_DIR", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"}) {
     if (const char* value = std::getenv(name))
       settings.push_back(fmt::format("{} is {}", name, in_quotes(value)));
   }
@@ -75,7 +89,7 @@ std::string variables_in_force() {
 bool check_drivers(Checks& checks) {
   check_loader(checks);
   const ChildReport child = ask_child({"devices", "--json", "-"});
-  if (child.killed) {
+  if (!child.status) {
     checks.push_back(
         {"drivers", failed, "A driver crashed or hung while it listed its devices.",
          "Find it by trying one at a time, as in OCL_ICD_VENDORS=pocl.icd clgap devices."});
@@ -85,8 +99,10 @@ bool check_drivers(Checks& checks) {
   const bool any = devices != nullptr && devices->default_index;
   if (!any) {
     checks.push_back({"drivers", failed, "No driver has a device." + variables_in_force(),
-                      "Install your GPU's OpenCL driver, or PoCL for the CPU (pocl-opencl-icd). A "
-                      "driver needs a file in /etc/OpenCL/vendors."});
+                      devices != nullptr
+                          ? "Check those drivers' settings below, or install your GPU's."
+                          : "Install your GPU's OpenCL driver, or PoCL for the CPU "
+                            "(pocl-opencl-icd). A driver needs a file in /etc/OpenCL/vendors."});
   }
   for (const PlatformInfo& platform :
        devices != nullptr ? devices->platforms : std::vector<PlatformInfo>()) {
@@ -98,16 +114,25 @@ bool check_drivers(Checks& checks) {
       continue;
     }
     checks.push_back(
-        {"drivers", warning, platform.name + " has no device.",
-         platform.name == "rusticl"
-             ? "Ignore rusticl, or set RUSTICL_ENABLE to a Mesa driver, such as llvmpipe."
-             : "Ignore " + platform.name +
-                   " unless it is your GPU's. Then see that this user may open /dev/nvidia*, "
-                   "/dev/kfd or /dev/dri/*, and that the job was given a GPU."});
+        {"drivers", warning, platform.name + " has no device.", advice_for_empty(platform.name)});
   }
   // The child has shown that loading them does no harm.
   check_icd_files(checks);
   return any;
+}
+
+bool check_device(Checks& checks, const std::string& device) {
+  const ChildReport child = ask_child({"doctor", "--trial", "--device", device});
+  if (child.status == 0) {
+    checks.push_back({"device", ok, "It builds and runs a tiny program, and the result is right."});
+    return true;
+  }
+  checks.push_back({"device", failed,
+                    child.status ? "A tiny program fails: " + child.errors
+                                 : "A tiny program crashed, or did not end.",
+                    "That is without the recorder. Choose another --device, or mend its driver; "
+                    "`clgap doctor --trial` shows all that it says."});
+  return false;
 }
 
 }  // namespace clgap::doctor

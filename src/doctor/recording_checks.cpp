@@ -31,9 +31,7 @@ std::string advice_for(Injection way) {
              "a folder mounted noexec. Give --inject layer.";
     case Injection::both: break;
   }
-  return "Give --inject with a way that works. If none does, run `clgap doctor --trial`, which is "
-         "the "
-         "same program without the recorder.";
+  return "Give --inject with a way that works.";
 }
 
 /// Adds the check of one way in, and returns the run if it is whole.
@@ -47,9 +45,9 @@ std::optional<Run> record_trial(Checks& checks, const std::string& device, Injec
       Check{id_of(way), way == Injection::both ? failed : warning, "", advice_for(way)});
   const Run* run =
       child.result && child.result->runs.size() == 1 ? child.result->runs.data() : nullptr;
-  if (!child.errors.empty() || child.killed) {
-    check.text = child.killed ? "The trial program crashed, or did not end."
-                              : "The trial failed: " + child.errors;
+  if (child.status != 0) {
+    check.text = !child.status ? "The trial program crashed, or did not end."
+                               : "The trial failed: " + child.errors;
     if (way != Injection::both) check.advice.reset();
   } else if (run == nullptr) {
     check.text = "No OpenCL call was seen.";

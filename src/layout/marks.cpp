@@ -26,7 +26,7 @@ std::vector<PhaseStats> all_phases(const Run& run) {
 }
 
 void write_phase_table(Page& page, const Run& run, std::size_t most_rows) {
-  Table table{"lrrrrr", {"", "host time", "share", "entered", "host time each", "wall time"}};
+  Table table{"lrrrrr", {"", "host time", "of all host", "entered", "host time each", "wall time"}};
   for (const PhaseStats& it : all_phases(run)) {
     const bool entered = it.count > 0;
     table.rows.push_back(
@@ -37,6 +37,11 @@ void write_phase_table(Page& page, const Run& run, std::size_t most_rows) {
   }
   page.heading("Host time by phase", "(wall time also has the device's work and OpenCL calls)");
   write_first_rows(page, std::move(table), most_rows);
+  if (const std::int64_t unknown_ns = run.ledger[LedgerClass::unknown];
+      unknown_ns > run.wall_ns / 100)
+    page.say(fmt::format("{} is unknown, and some of that may be these phases' host time.",
+                         format_duration(unknown_ns)),
+             Tone::warning);
 }
 
 void write_iteration_table(Page& page, const Run& run, std::size_t most_rows) {

@@ -84,6 +84,12 @@ void check_part(const Loop& loop) {
 
 void check_part(const Run& run) {
   require(run.wall_ns == total_ns(run.ledger), "a run's ledger does not add up to its wall time");
+  std::int64_t left_ns = run.wall_ns;
+  for (const PhaseStats& it : run.phases) {
+    require(it.host_ns >= 0 && it.host_ns <= it.wall_ns && it.wall_ns <= left_ns,
+            "a run's phases do not fit into its wall time");
+    left_ns -= it.wall_ns;
+  }
 }
 
 void check_part(const Result& result) {

@@ -61,5 +61,5 @@ class Doctor(Case):
         done = self.execute([shutil.copy(CLGAP, self.folder / "bin"), "doctor"], POCL, status=1)
         self.assertRegex(done.stdout, "failed +recorder")
         self.assertIn(
-            "no device matches", self.checks("--device", "abacus", status=1)["inject-both"]["text"]
+            "from this list: ", self.checks("--device", "abacus", status=3)["device"]["text"]
         )

@@ -35,6 +35,8 @@ class Limits(WatchingCase):
     def test_a_report_that_contradicts_itself_is_refused(self):
         saved = self.report("report", TRACE)
         self.refused({**saved, "slowest": 5}, "slowest run")
+        phases = [{"name": "long", "count": 1, "wall_ns": 10**15, "host_ns": 0}]
+        self.refused({**saved, "runs": [{**saved["runs"][0], "phases": phases}]}, "phases")
         saved["runs"][0]["wall_ns"] += 1
         self.refused(saved, "does not add up")
 

@@ -49,6 +49,7 @@ class Marks(WatchingCase):
         self.assertEqual((run["gaps"][0]["cause"], run["gaps"][0]["phase"]), ("host", "checkpoint"))
         self.assertIn('the phase "checkpoint"', findings(run)["stall"]["text"])
         self.assertIn('the phase "parse" has', findings(run)["host-work"]["text"])
+        self.assertEqual([it["count"] for it in run["loop"]["commands"]], [39])
         (loop,) = run["marked_loops"]
         self.assertEqual(
             (loop["name"], loop["iterations"], loop["period"]["count"]), ("step", 40, 39)

@@ -28,6 +28,13 @@ TEST(Marks, the_thread_that_last_began_a_phase_has_the_time) {
                           FieldsAre("inner", 1, 50, 50)));
 }
 
+TEST(Marks, a_gap_names_the_phase_with_most_of_it_even_in_pieces) {
+  test::Stream stream;
+  for (const auto& [time_ns, name] : {std::pair{0, "load"}, {300, "parse"}, {650, "load"}})
+    stream.add(Marked{ThreadId{}, at(time_ns), begin, stream.name(name)});
+  EXPECT_EQ(stream.analyse(1000).gaps.at(0).phase, "load");
+}
+
 TEST(Marks, no_phase_is_believed_past_a_loss) {
   test::Stream stream;
   stream.add(Marked{ThreadId{}, at(100), begin, stream.name("parse")});
