@@ -213,7 +213,9 @@ void PoolDrain::send_loss() {
   const std::uint64_t end = std::max(header.loss_end.load(), marked);
   const std::uint64_t begin = marked != 0 ? marked : std::min(end, progress_);
   latest_ = std::max(latest_, end);
-  sink_->consume(Loss{scale_.time(begin), scale_.time(end), lost - reported_lost_});
+  // A damaged stamp can lie so far ahead that it wraps round.
+  const HostTime from = scale_.time(begin);
+  sink_->consume(Loss{from, std::max(from, scale_.time(end)), lost - reported_lost_});
   reported_lost_ = lost;
 }
 

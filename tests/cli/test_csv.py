@@ -15,7 +15,7 @@ ROWS = {
     "waits": lambda it: it["floor"]["waits"],
     "changes": lambda it: it["commands"],
 }
-OF_RUNS = ["commands", "calls", "findings", "gaps", "over-time"]
+OF_RUNS = ["commands", "calls", "findings", "gaps", "phases", "marked-loops", "over-time"]
 
 
 class Csv(RecordingCase):

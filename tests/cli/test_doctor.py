@@ -54,7 +54,10 @@ class Doctor(Case):
         def limit_files():
             resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
-        self.assertIn("ulimit -f", self.clgap("doctor", status=1, preexec_fn=limit_files).stdout)
+        self.assertIn(
+            "ulimit -f",
+            self.clgap("doctor", driver=NO_DRIVER, status=3, preexec_fn=limit_files).stdout,
+        )
 
     def test_a_missing_recorder_and_an_unknown_device_fail(self):
         (self.folder / "bin").mkdir()
