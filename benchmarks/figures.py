@@ -2,6 +2,7 @@
 """Writes the reports and pictures that the docs quote. They have no targets."""
 
 import argparse
+import os
 import pathlib
 import shutil
 
@@ -46,6 +47,10 @@ def blur(bench: Bench) -> None:
 
 
 def tutorial(bench: Bench) -> None:
+    # pyopencl would take the first platform, which may be a CPU's.
+    listing = bench.clgap("devices")
+    devices = [device for it in listing["platforms"] for device in it["devices"]]
+    os.environ.setdefault("PYOPENCL_CTX", devices[listing["default_device"]]["platform"])
     for trace, job in (("before.clgap", "tutorial_slow.py"), ("after.clgap", "tutorial_fixed.py")):
         shutil.copy(JOBS / job, bench.folder / "job.py")
         record(bench, trace, bench.options.python, "job.py")

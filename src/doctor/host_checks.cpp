@@ -36,7 +36,7 @@ double clock_reading_ns() {
 }
 
 /// `mend` says how to choose another folder.
-Check judge_folder(std::string id, const fs::path& folder, const std::string& mend) {
+Check judge_folder(const std::string& id, const fs::path& folder, const std::string& mend) {
   const std::string name = in_quotes(folder.string());
   std::error_code error;
   const fs::space_info space = fs::space(folder, error);

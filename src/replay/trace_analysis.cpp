@@ -53,31 +53,23 @@ void limit_pictures(std::vector<Run>& runs) {
   }
 }
 
-void analyse_trace(const std::string& file, const AnalyserOptions& options,
-                   const NewObserver& new_observer, Result& result) {
-  std::map<std::uint64_t, RunReplay> runs;
-  std::vector<RunReplay*> open;
-  std::vector<Calibration> calibrations;
-  const auto run_for = [&](std::uint64_t number) -> RunReplay& {
-    if (runs.size() == most_runs && !runs.contains(number)) {
-      throw InputError(fmt::format("{} has more than the limit of {}.", in_quotes(file),
-                                   counted(most_runs, "run")));
-    }
+/// What one file holds, gathered as it is read.
+struct TraceContent {
+  RunReplay& run_for(std::uint64_t number) {
     if (const auto known = runs.find(number); known != runs.end()) return known->second;
+    if (runs.size() == most_runs) refuse(counted(most_runs, "run"));
     return runs.try_emplace(number, options, new_observer ? new_observer() : nullptr).first->second;
-  };
-  const auto sink_for = [&](std::uint64_t number) -> RunReplay& {
+  }
+
+  RunReplay& begin_events(std::uint64_t number) {
     std::erase_if(open, [](const RunReplay* it) { return it->has_ended(); });
-    if (open.size() == most_open_runs) {
-      throw InputError(fmt::format("{} has more than the limit of {} at one time.", in_quotes(file),
-                                   counted(most_open_runs, "run")));
-    }
+    if (open.size() == most_open_runs) refuse(counted(most_open_runs, "run") + " at one time");
     return *open.emplace_back(&run_for(number));
-  };
-  std::size_t warnings = 0;
-  const auto on_other = [&](BlockKind kind, std::uint64_t number, std::string_view content) {
-    if (kind == BlockKind::warning && warnings++ < most_notes)
-      result.warnings.emplace_back(content.substr(0, 1000));
+  }
+
+  void add(BlockKind kind, std::uint64_t number, std::string_view content) {
+    if (kind == BlockKind::warning && warnings.size() < most_notes)
+      warnings.emplace_back(content.substr(0, 1000));
     std::optional<Run> summary;
     try {
       if (kind == BlockKind::summary) summary = read_run_json(content);
@@ -87,11 +79,30 @@ void analyse_trace(const std::string& file, const AnalyserOptions& options,
       throw MalformedBlock();
     }
     if (summary) run_for(number).add_summary(std::move(*summary));
-  };
-  const TraceState state = read_trace(file, {sink_for, on_other});
-  note_state(file, state, result);
+  }
 
-  for (auto& [number, analysis] : runs) {
+  [[noreturn]] void refuse(const std::string& limit) const {
+    throw InputError(fmt::format("{} has more than the limit of {}.", in_quotes(file), limit));
+  }
+
+  std::string file;
+  AnalyserOptions options;
+  NewObserver new_observer;
+  std::map<std::uint64_t, RunReplay> runs;
+  std::vector<RunReplay*> open;
+  std::vector<Calibration> calibrations;
+  std::vector<std::string> warnings;
+};
+
+void analyse_trace(const std::string& file, const AnalyserOptions& options,
+                   const NewObserver& new_observer, Result& result) {
+  TraceContent content{file, options, new_observer};
+  const TraceState state = read_trace(file, {std::bind_front(&TraceContent::begin_events, &content),
+                                             std::bind_front(&TraceContent::add, &content)});
+  note_state(file, state, result);
+  result.warnings.insert(result.warnings.end(), content.warnings.begin(), content.warnings.end());
+
+  for (auto& [number, analysis] : content.runs) {
     std::optional<Run> run = analysis.finish();
     if (!run) continue;
     if (analysis.capped() && (options.from || options.to)) {
@@ -109,7 +120,7 @@ void analyse_trace(const std::string& file, const AnalyserOptions& options,
     }
     // Whose block was damaged cannot always be told.
     run->complete = run->complete && state.damage.empty() && state.finished;
-    price_recording(*run, calibrations);
+    price_recording(*run, content.calibrations);
     result.runs.push_back(std::move(*run));
   }
 }

@@ -40,6 +40,15 @@ class Limits(WatchingCase):
         saved["runs"][0]["wall_ns"] += 1
         self.refused(saved, "does not add up")
 
+    def test_a_trace_with_too_many_runs_at_once_is_refused(self):
+        for run in range(4097):
+            (self.folder / f"block-{run}").write_bytes(bytes([0, run % 128 | 128, run // 128]))
+        self.execute(["sh", "-c", "zstd -q block-*"], {})
+        frames = [it.read_bytes() for it in self.folder.glob("*.zst")]
+        blocks = b"".join(b"\xc1GB\x1a" + struct.pack("<I", len(it)) + it for it in frames)
+        (self.folder / "crowd").write_bytes(TRACE.read_bytes()[:12] + blocks)
+        self.assert_refused("report", "crowd", naming=["limit of 4,096 runs at one time"])
+
     def test_a_block_that_unpacks_past_the_limit_is_skipped(self):
         frame = subprocess.check_output(
             "head -c 2G /dev/zero | zstd -1 --stream-size=2147483648", shell=True
