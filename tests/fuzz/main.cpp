@@ -32,7 +32,8 @@ void make_a_json_value_extreme(std::string& text, std::minstd_rand& random) {
   for (int depth = 0; end < text.size(); ++end) {
     const char letter = text[end];
     if (letter == '[' || letter == '{') ++depth;
-    if (((letter == ']' || letter == '}') && --depth < 0) || (letter == ',' && depth == 0)) break;
+    if (letter == ']' || letter == '}') --depth;
+    if (depth < 0 || (letter == ',' && depth == 0)) break;
   }
   const bool is_text = text[begin] == '"';
   text.replace(begin, end - begin,
