@@ -23,6 +23,7 @@ PARTS = {
         "whatif.py batch_job host_work --rounds 3",
         "whatif.py launch_bound --rounds 7 --seconds 3",
         "boost.py tiny batch_job copies openmm real_programs --rounds 3",
+        "findings.py sampling_cost repairs --rounds 3",
         "sweep.py ladder",
         "daemon.py like_record --rounds 3",
     ],
@@ -55,7 +56,7 @@ def run(part: str, line: str, options: argparse.Namespace) -> bool:
     script, *words = line.split()
     if script == "figures.py":
         words += ["--out", options.out, "--python", options.python]
-    if script in ("streams.py", "boost.py"):
+    if script in ("streams.py", "boost.py") or "sampling_cost" in words:
         words += ["--python", options.python]
     if script in ("record.py", "streams.py") and options.peer:
         words += ["--peer", options.peer]

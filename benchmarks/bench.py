@@ -43,6 +43,10 @@ class Bench:
         """The JSON report of a clgap command."""
         return json.loads(self.output(self.program("clgap"), *arguments, "--json", "-"))
 
+    def has_gpu(self) -> bool:
+        platforms = self.clgap("devices")["platforms"]
+        return any(it["type"] == "gpu" for platform in platforms for it in platform["devices"])
+
     def peak_memory_kib(self, *command: object) -> int:
         with subprocess.Popen(
             [str(word) for word in command],

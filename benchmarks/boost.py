@@ -2,12 +2,15 @@
 """Checks what `clgap boost` saves, and that the random programs guard each of its safety rules."""
 
 import argparse
+import collections
 import concurrent.futures
 import json
 import os
 import pathlib
 import shutil
+import statistics
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from bench import ROOT, Bench, main
@@ -15,7 +18,7 @@ from booster_rules import RULES
 
 JOBS = ROOT / "tests" / "jobs"
 ALL = "trial,pin,flush,sleep-waits,defer-waits"
-BATCH = ["spin1=1000000", "spin2=33000", "bytes=2097152", "iterations=400"]
+BATCH = ["spin1=1000000", "spin2=33000", "bytes=2097152", "iterations=350"]
 
 
 def printed(bench: Bench, *job: object) -> Any:
@@ -25,71 +28,67 @@ def printed(bench: Bench, *job: object) -> Any:
     return {**said, "cpu_s": sum(os.times()[2:4]) - sum(before[2:4])}
 
 
-def compare(bench: Bench, job: list[Any], target: float, goal: str = "") -> None:
-    """`target` is a share of the bare time, or with `goal` of the time with that argument."""
+def compare(bench: Bench, job: list[Any], target: float, goal: str = "") -> float:
+    """`target` is a share of the bare time, or with `goal` of the time with that argument.
+
+    Returns the share of the bare job's CPU time that the boosted one and its collector take.
+    """
     words = [bench.program("clgap"), "boost", "--fixes", "all", "--force", "--no-calibration"]
     words += ["-o", "trace", "--json", "report", "--"]
-    checksums, stated = set(), []
+    said: dict[str, list[Any]] = collections.defaultdict(list)
+    stated = []
 
-    def loop(*command: object) -> float:
-        said = printed(bench, *command)
-        checksums.add(said.get("checksum"))
-        return float(said["loop_ns"])
+    def loop(side: str, *command: object) -> float:
+        said[side].append(printed(bench, *command))
+        return float(said[side][-1]["loop_ns"])
 
     def boosted() -> float:
-        loop_ns = loop(*words, *job)
-        saving_ns = json.loads((bench.folder / "report").read_text())["runs"][0]["boost"][
-            "saving_ns"
-        ]
+        loop_ns = loop("boosted", *words, *job)
+        report = json.loads((bench.folder / "report").read_text())
+        saving_ns = report["runs"][0]["boost"]["saving_ns"]
         stated.append(saving_ns / (loop_ns + saving_ns))
         return loop_ns
 
-    sides = {"bare": lambda: loop(*job), "boosted": boosted}
+    sides = {"bare": lambda: loop("bare", *job), "boosted": boosted}
     if goal:
-        sides["goal"] = lambda: loop(*job, goal)
+        sides["goal"] = lambda: loop("goal", *job, goal)
     found = bench.interleaved(sides)
-    name = " ".join(pathlib.Path(str(word)).name for word in job)
     share = found["boosted"] / found.get("goal", found["bare"])
+    checksums = {it.get("checksum") for side in said.values() for it in side}
+    bare = sorted(it["loop_ns"] / 1e9 for it in said["bare"])
     bench.judge(
-        name, f"{share:.1%} (target: {target:.0%})", share <= target and len(checksums) == 1
+        " ".join(pathlib.Path(str(word)).name for word in job),
+        f"{share:.1%}; bare runs {bare[0]:.2f} to {bare[-1]:.2f} s (target: {target:.0%})",
+        share <= target and len(checksums) == 1,
     )
-    saved, said = 1 - found["boosted"] / found["bare"], sorted(stated)[len(stated) // 2]
-    bench.judge("  its saving", f"{saved:.1%}, stated as {said:.1%}", abs(saved - said) <= 0.05)
+    saved, claim = 1 - found["boosted"] / found["bare"], statistics.median(stated)
+    bench.judge("  its saving", f"{saved:.1%}, stated as {claim:.1%}", abs(saved - claim) <= 0.05)
+    cpu = {side: statistics.median(it["cpu_s"] for it in runs) for side, runs in said.items()}
+    return float(cpu["boosted"] / cpu["bare"])
 
 
 def tiny(bench: Bench) -> None:
-    platforms = bench.clgap("devices")["platforms"]
-    on_gpu = any(it["type"] == "gpu" for platform in platforms for it in platform["devices"])
-    job = [bench.program("planted"), "spin1=0", "spin2=0", "bytes=64", "iterations=100000"]
-    compare(bench, job, 0.6 if on_gpu else 0.75)
+    job = [bench.program("planted"), "spin1=0", "spin2=0", "bytes=64", "iterations=70000"]
+    compare(bench, job, 0.6 if bench.has_gpu() else 0.75)
 
 
 def batch_job(bench: Bench) -> None:
-    job = [bench.program("planted"), *BATCH]
-    compare(bench, job, 1.02, "pinned=1")
-    boost = [bench.program("clgap"), "boost", "--fixes", "all", "--force", "--no-calibration"]
-    found = bench.interleaved(
-        {
-            "bare": lambda: float(printed(bench, *job)["cpu_s"]),
-            "boosted": lambda: float(printed(bench, *boost, "-o", "trace", "--", *job)["cpu_s"]),
-        }
-    )
-    share = found["boosted"] / found["bare"]
+    share = compare(bench, [bench.program("planted"), *BATCH], 1.02, "pinned=1")
     bench.judge("  its CPU time", f"{share:.0%} (target: 33%)", share <= 1 / 3)
 
 
 def copies(bench: Bench) -> None:
     for *sizes, target in (
-        (30000, 16384, 40, 0.72),
-        (3000, 524288, 50000, 0.85),
-        (300, 8388608, 5000, 0.40),
-        (2000, 16384, 400000, 800, 0.60),
+        (45000, 16384, 40, 0.72),
+        (2200, 524288, 50000, 0.85),
+        (550, 8388608, 5000, 0.40),
+        (1700, 16384, 400000, 800, 0.60),
     ):
         compare(bench, [bench.options.python, JOBS / "copies_job.py", *sizes], target)
 
 
 def openmm(bench: Bench) -> None:
-    compare(bench, [bench.options.python, JOBS / "openmm_water.py", 30000, 0, 3], 1.04)
+    compare(bench, [bench.options.python, JOBS / "openmm_water.py", 22000, 0, 3], 1.04)
 
 
 def digests(bench: Bench, library: pathlib.Path, fixes: str, first: int, count: int) -> list[str]:
@@ -117,6 +116,14 @@ def judge_programs(bench: Bench, name: str, wrong: list[int]) -> None:
     bench.judge(name, said, not wrong)
 
 
+def in_parallel(
+    bench: Bench, faults: Callable[[int], list[int]], count: int, step: int
+) -> list[int]:
+    firsts = range(bench.options.seed, bench.options.seed + count, step)
+    with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return [seed for seeds in pool.map(faults, firsts) for seed in seeds]
+
+
 def lazy_programs(bench: Bench) -> None:
     library = bench.options.bin.resolve().parent / "lib" / "clgap"
     count, step = bench.options.programs or 100_000, 500
@@ -126,18 +133,30 @@ def lazy_programs(bench: Bench) -> None:
         bare, boosted = (digests(bench, library, it, first, step) for it in ("", fixes))
         return differing(bare, boosted, first)
 
-    with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        wrong = [seed for seeds in pool.map(faults, range(0, count, step)) for seed in seeds]
+    wrong = in_parallel(bench, faults, count, step)
     judge_programs(bench, f"{count:,} programs on the lazy driver", wrong)
 
 
 def real_programs(bench: Bench) -> None:
-    count = bench.options.programs or 1000
-    job = [bench.options.bin.resolve().parent / "tests/random_programs/random_programs", 0, count]
-    boost = [bench.program("clgap"), "boost", "--trial", "--force", "-o", "trace", "--"]
-    sides = [bench.output(*it, 1000).splitlines() for it in (job, [*boost, *job])]
-    bare, boosted = ([line.split()[1] for line in side] for side in sides)
-    judge_programs(bench, f"{count:,} programs on this device", differing(bare, boosted))
+    count, step = bench.options.programs or 1000, 10
+    program = bench.options.bin.resolve().parent / "tests/random_programs/random_programs"
+    boost = [bench.program("clgap"), "boost", "--trial", "--no-calibration", "--no-host-samples"]
+    runs: list[Any] = []
+
+    def faults(first: int) -> list[int]:
+        job = [program, first, step, 1000]
+        report = bench.folder / f"{first}.json"
+        words = [*boost, "-o", f"{first}.clgap", "--json", report, "--", *job]
+        sides = [bench.output(*it).splitlines() for it in (job, words)]
+        runs.extend(json.loads(report.read_text())["runs"])
+        bare, boosted = ([line.split()[1] for line in side] for side in sides)
+        return differing(bare, boosted, first)
+
+    judge_programs(
+        bench, f"{count:,} programs on this device", in_parallel(bench, faults, count, step)
+    )
+    pinning = sum(bool(it["boost"] and it["boost"]["pinned_bytes"]) for it in runs)
+    print(f"        {pinning} of them had memory pinned")
 
 
 def first_fault(bench: Bench, bare: list[str], name: str, old: str, new: str) -> int | None:
@@ -183,5 +202,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", default="/usr/bin/python3", help="one with pyopencl and OpenMM")
     parser.add_argument("--programs", type=int, help="how many random programs to run")
+    parser.add_argument("--seed", type=int, default=0, help="that of the first of those")
     parser.add_argument("--rule", default="", help="check only the rules with these words")
     main([tiny, batch_job, copies, openmm, lazy_programs, real_programs, rules], parser)

@@ -45,6 +45,8 @@ def recorded(bench: Bench, *job: object) -> tuple[str, Any]:
 def repairs(bench: Bench) -> None:
     program = bench.options.bin.resolve().parent / "tests" / "programs" / "cases"
     for case, (cause, setting) in REPAIRS.items():
+        if setting and bench.has_gpu():
+            continue
         job = ["env", *filter(None, [setting]), program, case]
 
         def cost(job: list[Any] = job, cause: str = cause) -> float:
@@ -105,9 +107,28 @@ def samples(bench: Bench) -> None:
     bench.judge("an hour of samples", f"{hour:.1f} MB at this rate (target: 20)", hour <= 20)
 
 
+def sampling_cost(bench: Bench) -> None:
+    """What sampling adds to a job on a GPU."""
+    words = [bench.program("clgap"), "record", "--force", "--no-calibration", "-o", "trace"]
+    batch = [bench.program("planted"), "spin1=1000000", "spin2=33000", "bytes=2097152", "pinned=1"]
+
+    def loop(option: str) -> float:
+        return float(json.loads(bench.output(*words, option, "--", *batch))["loop_ns"])
+
+    found = bench.interleaved(
+        {"on": lambda: loop("--timing=auto"), "off": lambda: loop("--no-host-samples")}
+    )
+    added = found["on"] / found["off"] - 1
+    bench.judge("the batch job", f"{added:+.2%} (target: 0.5%)", added <= 0.005)
+    job = [bench.options.python, ROOT / "benchmarks" / "paused_collector.py"]
+    printed = bench.output(*words, "--", *job, JOBS / "openmm_water.py", 0, 0, 3)
+    added, margin = json.loads(printed.splitlines()[-1])
+    bench.judge("OpenMM", f"{added:+.2%} ± {margin:.2%} (target: 0.5%)", added <= 0.005)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--python", default="/usr/bin/python3", help="one that has OpenMM and pyFAI"
     )
-    main([repairs, programs, samples], parser)
+    main([repairs, programs, samples, sampling_cost], parser)

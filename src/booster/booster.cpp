@@ -13,6 +13,7 @@
 namespace clgap::booster {
 
 constinit std::atomic<const wire::RecorderServices*> services = nullptr;
+constinit recorder::CallTable recorders_hooks;
 
 namespace {
 
@@ -24,18 +25,17 @@ using wire::FixSet;
 constexpr FixSet exclusive = bit_of(FixId::pin) | bit_of(FixId::defer_waits);
 
 enum class Start : std::uint8_t { not_yet, under_way, done };
-constinit std::atomic<Start> start = Start::not_yet;
-constinit Booster* the_booster = nullptr;
+constinit std::atomic<Start> progress = Start::not_yet;
 constinit bool has_inherited_queues = false;
 
 void after_fork_in_parent() {
-  if (start == Start::done && the_booster != nullptr) the_booster->note_fork();
+  if (Booster* const booster = Booster::running) booster->note_fork();
 }
 
 void after_fork_in_child() {
-  if (the_booster != nullptr && the_booster->common().has_had_queue) has_inherited_queues = true;
-  the_booster = nullptr;
-  start = Start::not_yet;
+  Booster* const parents = Booster::running.exchange(nullptr);
+  if (parents != nullptr && parents->common().has_had_queue) has_inherited_queues = true;
+  progress = Start::not_yet;
 }
 
 [[gnu::constructor]] void watch_forks() {
@@ -44,7 +44,7 @@ void after_fork_in_child() {
 
 /// A driver's own exit handlers were registered earlier, and so run later.
 void at_exit() {
-  Booster* const booster = start == Start::done ? the_booster : nullptr;
+  Booster* const booster = Booster::running;
   // A thread that is inside a call may never return.
   if (booster == nullptr || !booster->gate().try_enter()) return;
   booster->settle();
@@ -72,6 +72,7 @@ Booster* create_booster() {
       mmap(nullptr, sizeof(Booster), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) return nullptr;
   auto* const booster = new (memory) Booster(asked, names("trial"));
+  booster->common().needs_tested_driver = names("tested");
   if (has_inherited_queues) booster->common().bar(Hindrance::forked);
   return booster;
 }
@@ -91,15 +92,13 @@ cl_command_queue queue_of_all(std::span<const cl_event> events) {
 
 }  // namespace
 
-Booster* Booster::get() {
-  if (start.load(recorder::acquire) == Start::done) [[likely]]
-    return the_booster;
-  if (Start not_yet = Start::not_yet; start.compare_exchange_strong(not_yet, Start::under_way)) {
-    the_booster = create_booster();
-    start = Start::done;
+Booster* Booster::start() {
+  if (Start not_yet = Start::not_yet; progress.compare_exchange_strong(not_yet, Start::under_way)) {
+    running = create_booster();
+    progress = Start::done;
   }
-  while (start != Start::done) sched_yield();
-  return the_booster;
+  while (progress != Start::done) sched_yield();
+  return running;
 }
 
 Booster::Booster(FixSet asked, bool trial)
@@ -161,6 +160,25 @@ void Booster::advance() {
   experiment_.advance({now_ns(), now_ns(CLOCK_PROCESS_CPUTIME_ID), common_.switching_ns},
                       fixes & asked_, idle);
   switch_to(experiment_.arm());
+  if (experiment_.may_doze()) doze();
+}
+
+/// To watch a call costs a part of what a quick one takes. While no fix is on, the iterations of a
+/// quick loop are therefore mostly just counted.
+void Booster::doze() {
+  constexpr std::int64_t quick_step_ns = 50'000;
+  constexpr std::int64_t longest_doze_ns = 100'000'000;
+  if (rhythm_.period_ns() > quick_step_ns * static_cast<std::int64_t>(rhythm_.steps())) return;
+  let_go();
+  gate_.open();
+  if (common_.late_error != CL_SUCCESS) return;
+  waking_ns_ = now_ns() + longest_doze_ns;
+  steps_to_doze_ = rhythm_.steps();
+}
+
+void Booster::doze_on() {
+  experiment_.count_iteration();
+  if (experiment_.may_doze() && now_ns() < waking_ns_) steps_to_doze_ = rhythm_.steps();
 }
 
 void Booster::follow_loop(Call& call) {

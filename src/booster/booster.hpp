@@ -15,7 +15,12 @@ namespace clgap::booster {
 class Booster {
  public:
   /// Null if there was no memory for it.
-  static Booster* get();
+  static Booster* get() {
+    Booster* const booster = running.load(recorder::acquire);
+    return booster != nullptr ? booster : start();
+  }
+  /// Null before this process's first call.
+  static inline constinit std::atomic<Booster*> running = nullptr;
 
   Booster(wire::FixSet asked, bool trial);
 
@@ -23,6 +28,12 @@ class Booster {
   Gate& gate() { return gate_; }
 
   // These are for the gate's holder.
+  /// Whether a call may go past the fixes. `is_step` says that it is a command or a wait.
+  bool dozes(bool is_step) {
+    if (steps_to_doze_ == 0) return false;
+    if (is_step && --steps_to_doze_ == 0) doze_on();
+    return true;
+  }
   void before(Call& call);
   void after(Call& call);
   void settle() { defer_waits_.settle(); }
@@ -33,8 +44,12 @@ class Booster {
   void note_fork() { pin_.note_fork(); }
 
  private:
+  static Booster* start();
+
   void follow_loop(Call& call);
   void advance();
+  void doze();
+  void doze_on();
   void switch_to(wire::FixSet arm);
   void heed_bar();
   [[nodiscard]] Hindrance hindrance_of(const Fix& fix) const;
@@ -52,6 +67,8 @@ class Booster {
 
   Rhythm rhythm_;
   Experiment experiment_;
+  std::size_t steps_to_doze_ = 0;
+  std::int64_t waking_ns_ = 0;
   std::uint32_t last_token_ = 0;
   std::int64_t next_publishing_ns_ = 0;
   bool has_exit_handler_ = false;

@@ -156,6 +156,7 @@ void DeferWaits::before_command(Call& call) {
 }
 
 void DeferWaits::before(Call& call) {
+  work_.note_entry(call);
   if (!is_on() || call.function == Function::clFlush) return;
   if (read_place_) is_awaited_at_once_[*std::exchange(read_place_, {})] = ends_queue(call);
   if (staged_read_ != nullptr && !ends_queue(call)) settle();
@@ -167,7 +168,11 @@ void DeferWaits::before(Call& call) {
 }
 
 void DeferWaits::after(Call& call) {
-  if (!is_on() || call.queue != queue_ || queue_ == nullptr) return;
+  if (is_on() && call.queue == queue_ && queue_ != nullptr) take_note(call);
+  if (call.is_wait() || call.blocking) work_.note_return(call);
+}
+
+void DeferWaits::take_note(const Call& call) {
   if (call.status != CL_SUCCESS) return settle();
   if (call.is_command()) last_event_ = call.event == nullptr ? nullptr : *call.event;
   if (call.staging != nullptr && call.traits().work == wire::Work::read) {
@@ -179,8 +184,8 @@ void DeferWaits::after(Call& call) {
     has_deferred_finish_ = has_deferred_finish_ || call.function == Function::clFinish;
     ++deferred_;
     has_acted = true;
-    // As the wait would have.
-    common->keep(recorded<Function::clFlush>()(queue_));
+    // A flush takes microseconds, and pays only if the device can work while the host does.
+    if (work_.often_follows(call)) common->keep(recorded<Function::clFlush>()(queue_));
   } else if (ends_queue(call) || call.blocks_for_result()) {
     note_done();
   } else if (call.is_wait() && deferred_ >= most_deferred_) {

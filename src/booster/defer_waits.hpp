@@ -1,6 +1,6 @@
 #pragma once
 
-#include "booster/fix.hpp"
+#include "booster/host_work.hpp"
 #include "booster/pinned_memory.hpp"
 
 namespace clgap::booster {
@@ -31,6 +31,7 @@ class DeferWaits final : public Fix {
   void stage(Call& call);
   void before_read(Call& call);
   [[nodiscard]] bool ends_queue(const Call& call) const;
+  void take_note(const Call& call);
   void note_done();
 
   Fix* pin_;
@@ -40,6 +41,7 @@ class DeferWaits final : public Fix {
   Hindrance effect_ = Hindrance::waits_are_needed;
   Hindrance last_refusal_ = Hindrance::none;
   cl_event last_event_ = nullptr;  // of its last command, if that has one
+  HostWork work_{30'000};          // after waits
 
   // What the program believes to be done.
   std::size_t deferred_ = 0;

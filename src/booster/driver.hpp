@@ -20,9 +20,11 @@ using wire::Hindrance;
 
 extern constinit std::atomic<const wire::RecorderServices*> services;
 
+extern constinit recorder::CallTable recorders_hooks;
+
 template <Function F>
 auto recorded() {
-  return reinterpret_cast<typename recorder::Signature<F>::Type*>(services.load()->hook(F));
+  return recorders_hooks.get<F>();
 }
 
 template <Function F>

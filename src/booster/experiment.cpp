@@ -13,6 +13,8 @@ using wire::FixSet;
 
 constexpr std::int64_t least_block_ns = 4'000'000;
 constexpr std::uint64_t longest_stretch = 32;
+/// These take effect only in the course of an iteration.
+constexpr FixSet slow_to_switch = bit_of(wire::FixId::pin) | bit_of(wire::FixId::defer_waits);
 /// A stretch is counted in pieces of so many blocks, so that the tally is never old.
 constexpr std::uint64_t blocks_in_a_piece = 8;
 
@@ -130,10 +132,15 @@ void Experiment::begin_round(FixSet fixes, FixSet idle) {
     std::swap(order_[arms_], order_[random() % (arms_ + 1)]);
     ++arms_;
   }
-  // To pin and to unpin takes milliseconds, so those arms stay together.
-  const FixSet first = order_[0] & bit_of(wire::FixId::pin);
-  std::ranges::partition(std::span(order_).first(arms_),
-                         [first](FixSet arm) { return (arm & bit_of(wire::FixId::pin)) == first; });
+  // Arms that need no lead-in after each other stay together. To pin takes milliseconds, so it is
+  // switched least often.
+  const auto group_of = [first = order_[0]](FixSet arm) {
+    return std::pair((arm ^ first) & bit_of(wire::FixId::pin), (arm ^ first) & slow_to_switch);
+  };
+  const std::span order = std::span(order_).first(arms_);
+  for (auto it = order.begin(); it != order.end(); ++it)
+    std::rotate(std::ranges::upper_bound(order.begin(), it, group_of(*it), {}, group_of), it,
+                it + 1);
   begin(Phase::lead_in, order_[0], 1);
 }
 
@@ -146,8 +153,10 @@ void Experiment::end_round() {
   // Until a round can be left out as an outlier, no winner may just be bad luck.
   const std::size_t least = kept_ == 0 ? 2 * Rounds::least : Rounds::least;
   if (trial_ || count < least) return;
+  // Each round gives up a part of a sure gain.
+  const std::uint64_t growth = rounds_.is_sure_gain(kept_) ? 12 : 3;
   stretch_left_ =
-      std::min(3 * (count + 1 - least), longest_stretch) * arms_ * (block_iterations_ + 1);
+      std::min(growth * (count + 1 - least), longest_stretch) * arms_ * (block_iterations_ + 1);
 }
 
 void Experiment::advance(const Reading& now, FixSet fixes, FixSet idle) {
@@ -163,7 +172,11 @@ void Experiment::advance(const Reading& now, FixSet fixes, FixSet idle) {
     round_.wall_ns[arm_] = static_cast<double>(now.wall_ns - before.wall_ns) / length;
     round_.cpu_ns[arm_] = static_cast<double>(now.cpu_ns - before.cpu_ns) / length;
     const bool is_whole = (fixes_ & ~fixes & ~idle) == 0;
-    if (is_whole && ++position_ < arms_) return begin(Phase::lead_in, order_[position_], 1);
+    if (is_whole && ++position_ < arms_) {
+      const FixSet next = order_[position_];
+      const bool leads_in = block_iterations_ > 1 || ((next ^ arm_) & slow_to_switch) != 0;
+      return begin(leads_in ? Phase::lead_in : Phase::block, next, 1);
+    }
     if (is_whole) end_round();
   }
   if (stretch_left_ == 0 || (kept_ & ~fixes) != 0) {

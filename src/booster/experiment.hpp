@@ -9,8 +9,9 @@ namespace clgap::booster {
 /// Says which fixes are on in each iteration of a loop, and sums what they save.
 ///
 /// A round runs each arm for one block of iterations, in random order. Before a block comes one
-/// iteration that is not measured, in which the fixes take effect. After a round comes a stretch of
-/// the best arm, which grows to 32 times the round's length.
+/// iteration that is not measured, in which the fixes take effect, unless iterations are long and
+/// the change is at once. After a round comes a stretch of the best arm, which grows to 32 times
+/// the round's length.
 class Experiment {
  public:
   struct Reading {
@@ -34,6 +35,10 @@ class Experiment {
     return phase_ == Phase::lead_in || phase_ == Phase::block;
   }
   [[nodiscard]] bool is_in_block() const { return phase_ == Phase::block; }
+  /// Whether no fix is on, and enough of this stretch is left for the fixes to watch.
+  [[nodiscard]] bool may_doze() const {
+    return phase_ == Phase::stretch && arm_ == 0 && left_ > 4 + (length_ / 16);
+  }
   /// `fixes` may be tried, and `idle` are those that have done nothing yet.
   void advance(const Reading& now, wire::FixSet fixes, wire::FixSet idle);
   [[nodiscard]] wire::FixSet arm() const { return arm_; }

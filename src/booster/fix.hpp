@@ -42,6 +42,7 @@ struct Common {
 
   std::atomic<Hindrance> barred = Hindrance::none;
   std::atomic<bool> has_had_queue = false;
+  bool needs_tested_driver = false;
   cl_int late_error = CL_SUCCESS;
   std::int64_t switching_ns = 0;
   wire::FixSet on = 0;

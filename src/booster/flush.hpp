@@ -1,6 +1,6 @@
 #pragma once
 
-#include "booster/fix.hpp"
+#include "booster/host_work.hpp"
 
 namespace clgap::booster {
 
@@ -10,36 +10,22 @@ class Flush final : public Fix {
   explicit Flush(Common& shared) : Fix(wire::FixId::flush, shared) {}
 
   [[nodiscard]] Hindrance hindrance() const override {
-    return has_work_ ? Hindrance::none : Hindrance::no_host_work;
+    return work_.is_found() ? Hindrance::none : Hindrance::no_host_work;
   }
 
-  void before(Call& call) override {
-    constexpr std::int64_t host_work_ns = 100'000;
-    const bool goes_on = call.is_command() || call.is_wait() || call.function == Function::clFlush;
-    if (!left_ns_ || !goes_on) return;
-    int& score = scores_[place_];
-    score = std::clamp(score + (call.entry_ns - *left_ns_ >= host_work_ns ? 2 : -1), 0, 2 * often);
-    has_work_ = has_work_ || score >= often;
-    left_ns_.reset();
-  }
+  void before(Call& call) override { work_.note_entry(call); }
 
   void after(Call& call) override {
     if (!call.is_command() || call.blocking || call.status != CL_SUCCESS) return;
-    if (is_on() && scores_[call.place] >= often) {
+    if (is_on() && work_.often_follows(call)) {
       recorded<Function::clFlush>()(call.queue);
       has_acted = true;
     }
-    place_ = call.place;
-    left_ns_ = now_ns();
+    work_.note_return(call);
   }
 
  private:
-  static constexpr int often = 5;
-
-  Places<int> scores_;  // rises if host work follows over a third of the time
-  std::uint64_t place_ = 0;
-  std::optional<std::int64_t> left_ns_;  // when the program left a command there unflushed
-  bool has_work_ = false;
+  HostWork work_{100'000};
 };
 
 }  // namespace clgap::booster

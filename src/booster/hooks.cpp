@@ -16,6 +16,7 @@ void bar_unless(bool had_room, Common& common) {
 }
 
 void note_memory(const Call& call, cl_mem memory, bool is_plain, Common& common) {
+  const KeepErrno keep;
   constexpr cl_mem_flags known_flags = (cl_mem_flags{CL_MEM_HOST_NO_ACCESS} << 1U) - 1;
   const auto flags = memory_info<cl_mem_flags>(memory, CL_MEM_FLAGS);
   const bool is_the_hosts = (flags & CL_MEM_USE_HOST_PTR) != 0;
@@ -28,12 +29,14 @@ void note_memory(const Call& call, cl_mem memory, bool is_plain, Common& common)
 
 /// A map shows the host the object that this one is a part of, too.
 void note_map(cl_mem memory, const HostRange& range, Common& common) {
+  const KeepErrno keep;
   bar_unless(common.objects.add_shared(range), common);
   for (; memory != nullptr; memory = memory_info<cl_mem>(memory, CL_MEM_ASSOCIATED_MEMOBJECT))
     bar_unless(common.objects.set_exposed(memory, true), common);
 }
 
 void note_queue(cl_command_queue queue, Common& common) {
+  const KeepErrno keep;
   common.has_had_queue = true;
   if ((queue_info<cl_command_queue_properties>(queue, CL_QUEUE_PROPERTIES) & CL_QUEUE_ON_DEVICE) ==
       0)
@@ -48,6 +51,12 @@ void note_extension(std::string_view name, Common& common) {
   if (!only_asks) common.bar(Hindrance::extension);
 }
 
+cl_mem handle_at(const void* value) {
+  cl_mem memory = nullptr;
+  if (value != nullptr) std::memcpy(static_cast<void*>(&memory), value, sizeof(void*));
+  return memory;
+}
+
 template <Function F, class Type = typename recorder::Signature<F>::Type>
 struct Hook;
 
@@ -58,12 +67,30 @@ struct Hook<F, Result(Parameters...)> {
   static constexpr wire::Traits traits = wire::entry_point(F).traits;
 
   static Result entry(Parameters... given) {
+    Booster* const booster = Booster::running.load(recorder::acquire);
+    return booster != nullptr && needs_no_more(booster->common().objects, given...)
+               ? recorded<F>()(given...)
+               : watched(given...);
+  }
+
+ private:
+  /// Deals with the calls that libraries make around each launch.
+  static bool needs_no_more(Objects& objects, Parameters... given) {
+    if constexpr (F == clSetKernelArg) {
+      const auto [kernel, index, bytes, value] = Arguments{given...};
+      // A memory object can be set with no other size.
+      return bytes != sizeof(void*) || objects.has_argument(kernel, index, handle_at(value));
+    } else if constexpr (F == clReleaseCommandQueue) {
+      return objects.release_shared_queue(given...);
+    } else {
+      return false;
+    }
+  }
+
+  [[gnu::noinline]] static Result watched(Parameters... given) {
     Booster* const booster = Booster::get();
     if (booster == nullptr) return recorded<F>()(given...);
     Common& common = booster->common();
-    if constexpr (F == clReleaseCommandQueue) {
-      if (common.objects.release_shared_queue(given...)) return recorded<F>()(given...);
-    }
     if constexpr (is_aloof(F)) {
       if (!asks_for_references<F>(Arguments{given...})) return aloof(common, {given...});
     }
@@ -73,14 +100,16 @@ struct Hook<F, Result(Parameters...)> {
       recorded<F>()(given...);  // clSVMFree
     } else {
       const bool entered = booster->gate().enter();
-      const Result result = gated(*booster, entered, {given...});
+      constexpr bool is_step =
+          traits.role == wire::Role::enqueue || traits.role == wire::Role::wait;
+      const Result result = entered && !booster->dozes(is_step) ? fixed(*booster, {given...})
+                                                                : unchanged(common, {given...});
       booster->gate().leave(entered);
       return result;
     }
   }
 
- private:
-  static Result aloof(Common& common, const Arguments& arguments) {
+  [[gnu::always_inline]] static Result aloof(Common& common, const Arguments& arguments) {
     if constexpr (F == clCreateKernelsInProgram) {
       auto [program, room, kernels, given_count] = arguments;
       cl_uint own_count = 0;
@@ -99,28 +128,25 @@ struct Hook<F, Result(Parameters...)> {
         if (result == CL_SUCCESS) common.objects.retain_queue(std::get<0>(arguments));
       } else if constexpr (F == clSetKernelArg) {
         const auto& [kernel, index, bytes, value] = arguments;
-        cl_mem memory = nullptr;
-        if (result == CL_SUCCESS && bytes == sizeof(void*) && value != nullptr)
-          std::memcpy(static_cast<void*>(&memory), value, bytes);
-        if (result == CL_SUCCESS) common.objects.set_argument(kernel, index, memory);
+        if (result == CL_SUCCESS && bytes == sizeof(void*))
+          common.objects.set_argument(kernel, index, handle_at(value));
       }
       return result;
     }
   }
 
-  static void note(const Call& call, const Arguments& arguments, auto result, Common& common) {
-    const KeepErrno keep;
+  static void note(const Arguments& arguments, auto result, Common& common) {
     if constexpr (std::is_same_v<Result, cl_mem>) {
       bool is_plain = traits.role == wire::Role::allocate && F != clCreatePipe;
       if constexpr (name_has(F, "WithProperties"))
         is_plain = std::get<1>(arguments) == nullptr || *std::get<1>(arguments) == 0;
-      if (result != nullptr) note_memory(call, result, is_plain, common);
+      if (result != nullptr) note_memory(read_call<F>(arguments), result, is_plain, common);
     } else if constexpr (std::is_same_v<Result, cl_command_queue>) {
       if (result != nullptr) note_queue(result, common);
     } else if constexpr (F == clEnqueueMapBuffer || F == clEnqueueMapImage) {
       std::size_t bytes = SIZE_MAX;
       if constexpr (F == clEnqueueMapBuffer) bytes = std::get<traits.size_at>(arguments);
-      if (result != nullptr) note_map(call.memory[0], HostRange::of(result, bytes), common);
+      if (result != nullptr) note_map(std::get<1>(arguments), HostRange::of(result, bytes), common);
     } else if constexpr (name_has(F, "Extension")) {
       if (result != nullptr) note_extension(std::get<sizeof...(Parameters) - 1>(arguments), common);
     } else if constexpr (traits.role == wire::Role::build) {
@@ -146,15 +172,23 @@ struct Hook<F, Result(Parameters...)> {
     return recorder::call_for_status(recorded<F>(), call.status, arguments);
   }
 
-  static Result gated(Booster& booster, bool entered, const Arguments& arguments) {
+  [[gnu::always_inline]] static Result unchanged(Common& common, const Arguments& arguments) {
+    if constexpr (F == clReleaseCommandQueue) common.objects.remove_queue(std::get<0>(arguments));
+    const Result result = std::apply(recorded<F>(), arguments);
+    note(arguments, result, common);
+    return result;
+  }
+
+  [[gnu::noinline]] static Result fixed(Booster& booster, const Arguments& arguments) {
     Common& common = booster.common();
     Call call = read_call<F>(arguments);
-    if (entered) booster.before(call);
+    booster.before(call);
     if constexpr (F == clReleaseCommandQueue) {
-      if (const KeepErrno keep; entered) booster.let_go();
+      const KeepErrno keep;
+      booster.let_go();
       common.objects.remove_queue(std::get<0>(arguments));
     }
-    Result result = entered ? make(call, arguments, common) : std::apply(recorded<F>(), arguments);
+    Result result = make(call, arguments, common);
     if (call.status == CL_MEM_OBJECT_ALLOCATION_FAILURE && booster.gate().is_shut()) {
       // Pins, and buffers that commands still hold, may be what took the room.
       common.bar(Hindrance::driver_error);
@@ -163,8 +197,7 @@ struct Hook<F, Result(Parameters...)> {
       call.returns_early = false;
       result = make(call, arguments, common);
     }
-    note(call, arguments, result, common);
-    if (!entered) return result;
+    note(arguments, result, common);
     booster.after(call);
     if constexpr (std::is_same_v<Result, cl_int>) result = call.status;
     return result;
@@ -177,7 +210,11 @@ struct Hook<F, Result(Parameters...)> {
 extern "C" [[gnu::visibility("default")]] void* clgap_booster_hook(
     const clgap::wire::RecorderServices* recorder, clgap::wire::Function function) {
   using namespace clgap::booster;
-  services = recorder;
+  if (services != recorder) {
+    for (std::size_t i = 0; i < clgap::wire::entry_points.size(); ++i)
+      recorders_hooks.set(static_cast<Function>(i), recorder->hook(static_cast<Function>(i)));
+    services = recorder;
+  }
   switch (function) {
 #define CLGAP_CORE(name, parameters, version, traits) \
   case Function::name: return reinterpret_cast<void*>(&Hook<Function::name>::entry);

@@ -107,8 +107,9 @@ bool MappingWatch::start() {
       .api = UFFD_API,
       .features = UFFD_FEATURE_EVENT_UNMAP | UFFD_FEATURE_EVENT_REMOVE | UFFD_FEATURE_EVENT_REMAP};
   if (!opened || ioctl(opened.get(), UFFDIO_API, &api) != 0) return false;
-  // Out of the way of the numbers that the program will get.
-  constexpr int high_number = 200;
+  // Out of the way of the numbers that the program will get. A higher one would make the kernel
+  // grow the table of descriptors, which stalls a process with threads for some 20 ms.
+  constexpr int high_number = 63;
   descriptor_ = fcntl(opened.get(), F_DUPFD_CLOEXEC, high_number);
   if (descriptor_ < 0) return false;
 

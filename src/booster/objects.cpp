@@ -1,6 +1,5 @@
 #include "booster/objects.hpp"
 
-#include "base/hash.hpp"
 #include "booster/printing.hpp"
 
 namespace clgap::booster {
@@ -13,41 +12,28 @@ std::size_t home_of(const void* handle) { return recorder::scatter(handle) >> 40
 
 }  // namespace
 
-Objects::Queue* Objects::find_queue(cl_command_queue queue) {
-  const std::span live = std::span(queues_).first(queue_count_);
-  const auto found = std::ranges::find(live, queue, &Queue::handle);
-  return found == live.end() ? nullptr : &*found;
-}
-
 bool Objects::add_queue(cl_command_queue queue) {
   const Mutex::Lock lock(mutex_);
-  if (queue_count_ == most_queues) return false;
-  queues_[queue_count_++] = {queue, 1};
-  return true;
-}
-
-void Objects::retain_queue(cl_command_queue queue) {
-  const Mutex::Lock lock(mutex_);
-  if (Queue* known = find_queue(queue)) ++known->references;
-}
-
-bool Objects::release_shared_queue(cl_command_queue queue) {
-  const Mutex::Lock lock(mutex_);
-  Queue* known = find_queue(queue);
-  if (known == nullptr || known->references == 1) return false;
-  --known->references;
+  auto* const free = std::ranges::find_if(queues_, [](const Queue& it) { return !it.handle; });
+  if (free == queues_.end()) return false;
+  free->references = 1;
+  free->handle = queue;
+  if (free == queues_.begin() + queue_places_) ++queue_places_;
   return true;
 }
 
 void Objects::remove_queue(cl_command_queue queue) {
   const Mutex::Lock lock(mutex_);
-  if (Queue* known = find_queue(queue)) *known = queues_[--queue_count_];
+  if (Queue* known = find_queue(queue)) known->handle = nullptr;
 }
 
 std::span<const cl_command_queue> Objects::queues(Queues& room) {
   const Mutex::Lock lock(mutex_);
-  std::ranges::transform(std::span(queues_).first(queue_count_), room.begin(), &Queue::handle);
-  return {room.data(), queue_count_};
+  std::size_t count = 0;
+  for (const Queue& it : std::span(queues_).first(queue_places_)) {
+    if (it.handle != nullptr) room[count++] = it.handle;
+  }
+  return {room.data(), count};
 }
 
 /// Its own, or else an empty one.
@@ -115,6 +101,7 @@ Objects::Kernel& Objects::new_kernel(cl_kernel kernel) {
 
 void Objects::add_kernel(cl_kernel kernel, cl_kernel model) {
   const Mutex::Lock lock(mutex_);
+  ++kernels_made_;
   Kernel& added = new_kernel(kernel);
   added.has_all_arguments = model == nullptr;
   if (const Kernel* known = find_kernel(model)) {
@@ -124,6 +111,7 @@ void Objects::add_kernel(cl_kernel kernel, cl_kernel model) {
 }
 
 void Objects::set_argument(cl_kernel kernel, cl_uint index, cl_mem value) {
+  last_setting(kernel, index).store(setting(kernel, index, value), recorder::relaxed);
   const Mutex::Lock lock(mutex_);
   Kernel* const known = find_kernel(kernel);
   if (known == nullptr) return;

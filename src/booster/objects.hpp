@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 
+#include "base/hash.hpp"
 #include "booster/call.hpp"
 
 namespace clgap::booster {
@@ -18,9 +19,17 @@ class Objects {
   using Queues = std::array<cl_command_queue, most_queues>;
 
   [[nodiscard]] bool add_queue(cl_command_queue queue);
-  void retain_queue(cl_command_queue queue);
+  void retain_queue(cl_command_queue queue) {
+    if (Queue* known = find_queue(queue)) ++known->references;
+  }
   /// Does nothing, and says so, if that would be the last reference.
-  bool release_shared_queue(cl_command_queue queue);
+  bool release_shared_queue(cl_command_queue queue) {
+    Queue* known = find_queue(queue);
+    for (std::uint64_t count = known == nullptr ? 0 : known->references.load(); count > 1;) {
+      if (known->references.compare_exchange_weak(count, count - 1)) return true;
+    }
+    return false;
+  }
   void remove_queue(cl_command_queue queue);
   std::span<const cl_command_queue> queues(Queues& room);
 
@@ -35,6 +44,11 @@ class Objects {
 
   void add_kernel(cl_kernel kernel, cl_kernel model = nullptr);
   void set_argument(cl_kernel kernel, cl_uint index, cl_mem value);
+  /// True only if `set_argument` would change nothing. Libraries set the same arguments before each
+  /// launch, and this takes no lock.
+  bool has_argument(cl_kernel kernel, cl_uint index, cl_mem value) {
+    return last_setting(kernel, index).load(recorder::relaxed) == setting(kernel, index, value);
+  }
   void forget_programs();
   /// The same for all kernels of one name.
   std::uint64_t identity_of(cl_kernel kernel);
@@ -43,9 +57,10 @@ class Objects {
 
  private:
   enum class Voice : std::uint8_t { not_known, silent, may_print };
+  /// It stays in its place, where those who hold a reference find it without the lock.
   struct Queue {
-    cl_command_queue handle;
-    std::uint64_t references;
+    std::atomic<cl_command_queue> handle;  // null in a free place
+    std::atomic<std::uint64_t> references;
   };
   struct Memory {
     cl_mem handle;
@@ -64,14 +79,29 @@ class Objects {
     Voice voice;
   };
 
-  Queue* find_queue(cl_command_queue queue);
+  Queue* find_queue(cl_command_queue queue) {
+    for (Queue& it : std::span(queues_).first(queue_places_)) {
+      if (it.handle == queue && queue != nullptr) return &it;
+    }
+    return nullptr;
+  }
+  /// Other kernels' arguments may have the same place.
+  std::atomic<std::uint64_t>& last_setting(cl_kernel kernel, cl_uint index) {
+    return settings_[((recorder::scatter(kernel) >> 40U) + index) % settings_.size()];
+  }
+  /// A handle may come back as another kernel, so each new one outdates all settings.
+  std::uint64_t setting(cl_kernel kernel, cl_uint index, cl_mem value) const {
+    return mixed(recorder::scatter(kernel) + index, kernels_made_.load(recorder::relaxed)) ^
+           reinterpret_cast<std::uintptr_t>(value);
+  }
   Memory& slot_of(cl_mem memory);
   Kernel* find_kernel(cl_kernel kernel);
   Kernel& new_kernel(cl_kernel kernel);
   Voice voice_of(cl_kernel kernel);
 
   Mutex mutex_;
-  std::size_t queue_count_ = 0;
+  std::atomic<std::size_t> queue_places_ = 0;  // that have ever been used
+  std::atomic<std::uint64_t> kernels_made_ = 0;
   std::size_t memory_count_ = 0;
   std::size_t shared_count_ = 0;
   std::size_t evictions_ = 0;
@@ -79,6 +109,7 @@ class Objects {
   std::array<Queue, most_queues> queues_{};
   std::array<HostRange, 256> shared_{};
   std::array<Program, 256> programs_{};
+  recorder::ZeroTable<std::atomic<std::uint64_t>, 8192> settings_;
   recorder::ZeroTable<Memory, 16384> memory_;
   recorder::ZeroTable<Kernel, 4096> kernels_;
 };

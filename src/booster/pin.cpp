@@ -14,6 +14,26 @@ constexpr std::uint64_t copies_to_pin = 3;
 constexpr std::uint64_t uses_to_pay = 16;
 constexpr int most_early_ends = 3;
 
+/// Programs come to rely on NVIDIA's driver taking the bytes of such a write before it returns,
+/// which it does only from memory that is not pinned.
+bool may_be_taken_at_once(const Call& call) {
+  return call.traits().work == wire::Work::write && !call.blocking &&
+         call.host.bytes() <= 64U << 10U;
+}
+
+bool gains_by_pin(const Call& call) { return call.is_plain_copy() && !may_be_taken_at_once(call); }
+
+/// NVIDIA's driver, on a card with memory of its own.
+bool is_tested_on(cl_device_id device) {
+  auto* const platform =
+      info<cl_platform_id, Function::clGetDeviceInfo>(device, cl_uint{CL_DEVICE_PLATFORM});
+  const auto name =
+      info<std::array<char, 64>, Function::clGetPlatformInfo>(platform, cl_uint{CL_PLATFORM_NAME});
+  return std::string_view(name.data()) == "NVIDIA CUDA" &&
+         info<cl_bool, Function::clGetDeviceInfo>(device, cl_uint{CL_DEVICE_HOST_UNIFIED_MEMORY}) ==
+             CL_FALSE;
+}
+
 }  // namespace
 
 Hindrance Pin::hindrance() const {
@@ -40,7 +60,9 @@ Pin::Candidate& Pin::candidate_for(const HostRange& range) {
 bool Pin::may_pin_on(cl_command_queue queue) {
   auto* const device = queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE);
   if (device == tried_device_) return true;
-  if (!watch_.start()) {
+  if (common->needs_tested_driver && !is_tested_on(device)) {
+    failure_ = Hindrance::untested_driver;
+  } else if (!watch_.start()) {
     failure_ = Hindrance::no_watch;
   } else if (!can_undo_stale_pins(queue)) {
     failure_ = Hindrance::failed_trial;
@@ -99,7 +121,7 @@ void Pin::before(Call& call) {
     if (!it.memory) continue;
     --left;
     const HostRange range = it.memory.range();
-    const bool serves = call.is_plain_copy() && range.holds(call.host);
+    const bool serves = gains_by_pin(call) && range.holds(call.host);
     // A driver may refuse a copy that is partly pinned, and a second buffer over the same memory.
     if (watch_.has_changed(slot) || call.takes_host_memory ||
         (!serves && range.overlaps(call.host))) {
@@ -113,7 +135,7 @@ void Pin::before(Call& call) {
 }
 
 void Pin::after(Call& call) {
-  if (!call.is_plain_copy() || call.status != CL_SUCCESS || call.is_pinned ||
+  if (!gains_by_pin(call) || call.status != CL_SUCCESS || call.is_pinned ||
       call.host.bytes() < least_pinned_bytes)
     return;
   Candidate& it = candidate_for(call.host);

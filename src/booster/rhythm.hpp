@@ -17,6 +17,7 @@ class Rhythm {
 
   /// Of the iterations in which the loop was found.
   [[nodiscard]] std::int64_t period_ns() const { return period_ns_; }
+  [[nodiscard]] std::size_t steps() const { return period_; }
   [[nodiscard]] std::int64_t waits() const { return waits_; }
 
  private:

@@ -60,6 +60,13 @@ double Rounds::wall_ns(wire::FixSet arm) const {
   return trimmed_mean(weights, &Round::wall_ns).ns;
 }
 
+bool Rounds::is_sure_gain(wire::FixSet arm) const {
+  wire::Saving gain = sum(contrast(0, arm));
+  gain.wall.ns -= 0.05 * wall_ns(0);
+  gain.cpu.ns -= 0.05 * wall_ns(0);
+  return is_clear(gain.wall, 1) || is_clear(gain.cpu, 1);
+}
+
 wire::FixSet Rounds::best(wire::FixSet fixes) const {
   constexpr wire::FixSet sleep = bit_of(wire::FixId::sleep_waits);
   const double usual_ns = wall_ns(0);

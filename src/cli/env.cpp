@@ -17,7 +17,7 @@ int run_env(const Arguments& arguments) {
   const auto parse = [](std::string_view list) {
     return list.empty() ? usual_fixes : parse_fixes(list);
   };
-  settings.fixes = arguments.parsed("--boost", parse).value_or(0);
+  settings.fixes = arguments.parsed("--boost", parse).value_or(FixChoice());
   const std::string name = arguments.text("--name").value_or("");
   constexpr std::size_t longest = sizeof(wire::Labels::workload) - 1;
   if (name.size() > longest)
@@ -45,13 +45,12 @@ int run_env(const Arguments& arguments) {
 }  // namespace
 
 Command env_command() {
-  return {
-      "env", "Print the exports that make a shell's programs report to a daemon",
-      with_job_options(
-          {state_option(),
-           {"--name", "NAME", "The workload label (default: each program's or script's name)"},
-           {"--boost", "[LIST]", "Boost them too, with these fixes (default: flush,sleep-waits)"}}),
-      run_env};
+  return {"env", "Print the exports that make a shell's programs report to a daemon",
+          with_job_options(
+              {state_option(),
+               {"--name", "NAME", "The workload label (default: each program's or script's name)"},
+               {"--boost", "[LIST]", "Boost them too, with these fixes (default: as for boost)"}}),
+          run_env};
 }
 
 }  // namespace clgap::cli

@@ -21,7 +21,7 @@ std::vector<Option> with_job_options(std::vector<Option> options) {
   return options;
 }
 
-wire::FixSet parse_fixes(std::string_view list) {
+FixChoice parse_fixes(std::string_view list) {
   std::vector<std::string_view> known(wire::fix_names.begin(), wire::fix_names.end());
   known.emplace_back("all");
   wire::FixSet fixes = 0;
@@ -32,7 +32,7 @@ wire::FixSet parse_fixes(std::string_view list) {
     const wire::FixSet bit = 1U << static_cast<unsigned>(found - known.begin());
     fixes |= *found == "all" ? bit - 1 : bit;
   }
-  return fixes;
+  return {fixes};
 }
 
 JobSettings job_settings(const Arguments& arguments) {

@@ -11,12 +11,12 @@ namespace clgap::cli {
 std::vector<Option> with_job_options(std::vector<Option> options);
 JobSettings job_settings(const Arguments& arguments);
 
-/// `pin` joins them for a driver once it has been tested there. `defer-waits` misleads a program's
-/// own timers.
-inline constexpr wire::FixSet usual_fixes =
-    bit_of(wire::FixId::flush) | bit_of(wire::FixId::sleep_waits);
+/// `defer-waits` is left out because it misleads a program's own timers.
+inline constexpr FixChoice usual_fixes{
+    .set = bit_of(wire::FixId::pin) | bit_of(wire::FixId::flush) | bit_of(wire::FixId::sleep_waits),
+    .needs_tested_driver = true};
 
 /// Reads "all", or names with commas between them.
-wire::FixSet parse_fixes(std::string_view list);
+FixChoice parse_fixes(std::string_view list);
 
 }  // namespace clgap::cli

@@ -143,7 +143,7 @@ Job record(const Arguments& arguments, bool boosts) {
     Collector collector(spool, job.pid(), *trace, settings.host_samples);
     Result result = collect(job, collector, *trace, !arguments.has("--no-calibration"));
     if (auto& fixes = std::get<RecordingResult>(result.detail).fixes; boosts && fixes.empty())
-      fixes = outcome_of({.asked = settings.fixes}).fixes;
+      fixes = outcome_of({.asked = settings.fixes.set}).fixes;
     outputs.emit(result);
     if (trace->file().was_disturbed()) {
       spdlog::warn("the trace {} was moved, removed or overwritten while the job ran.",
@@ -198,8 +198,9 @@ Command boost_command() {
       "boost", "Run an unmodified program with the fixes that prove to make it faster",
       with_record_options(
           {{"--fixes", "LIST",
-            "Any of pin, flush, sleep-waits and defer-waits, or all (default: flush,sleep-waits). "
-            "Under defer-waits, the program's own timers no longer measure its kernels"},
+            "Any of pin, flush, sleep-waits and defer-waits, or all (default: flush, sleep-waits, "
+            "and pin on NVIDIA's driver). Under defer-waits, the program's own timers no longer "
+            "measure its kernels"},
            {"--trial", "", "Keep switching all fixes, or those named, to measure each"}}),
       std::bind_front(run_record, true), true};
 }

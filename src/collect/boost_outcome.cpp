@@ -27,9 +27,10 @@ const char* reason_for(Hindrance why) {
     case Hindrance::no_watch:
       return "it needs Linux 5.15 and userfaultfd, which most containers refuse";
     case Hindrance::failed_trial: return "the driver does not let go of pinned memory cleanly";
+    case Hindrance::untested_driver: return "not tested on this driver; `--fixes pin` tries it";
     case Hindrance::nothing_to_do: return "the loop has nothing for it to change";
     case Hindrance::no_repeated_copies:
-      return "no buffer copy of 16 KiB or more repeats its host range";
+      return "no buffer copy that is large enough repeats its host range";
     case Hindrance::short_lived_memory:
       return "the copied memory is soon freed or put to other use, or the loop maps buffers";
     case Hindrance::unfit_memory:

@@ -73,16 +73,16 @@ fs::path usable_folder(const fs::path& link) {
 }
 
 std::string boost_setting(const JobSettings& settings) {
-  if (settings.fixes == 0) return "";
+  if (settings.fixes.set == 0) return "";
   const fs::path booster = recorder_folder() / wire::booster_library;
   if (std::error_code error; !fs::exists(booster, error))
     throw InputError(fmt::format("the booster {} is missing.", in_quotes(booster.string())));
   std::string list = settings.trial ? "trial" : "";
   for (std::size_t i = 0; i < wire::fix_count; ++i) {
-    if (((settings.fixes >> i) & 1U) != 0)
+    if (((settings.fixes.set >> i) & 1U) != 0)
       list.append(list.empty() ? "" : ",").append(wire::fix_names.at(i));
   }
-  return list;
+  return settings.fixes.needs_tested_driver ? list + ",tested" : list;
 }
 
 }  // namespace

@@ -15,6 +15,11 @@ namespace clgap {
 enum class Injection : std::uint8_t { both, layer, loader };
 constexpr auto enum_names(Injection /*tag*/) { return names("both", "layer", "loader"); }
 
+struct FixChoice {
+  wire::FixSet set = 0;
+  bool needs_tested_driver = false;  // for `pin`
+};
+
 struct JobSettings {
   TimingMode timing = TimingMode::automatic;
   double budget_ratio = 0.01;
@@ -22,7 +27,7 @@ struct JobSettings {
   bool sites = true;
   bool host_samples = true;
   std::string switchable_drivers;  // as `wire::switch_variable` has them
-  wire::FixSet fixes = 0;
+  FixChoice fixes;
   bool trial = false;
 };
 

@@ -13,7 +13,8 @@
 // What the booster shares with the recorder, which loads it, and with a collector.
 namespace clgap::wire {
 
-/// The fixes' names, joined by commas, and "trial". Without it the booster is not loaded.
+/// The fixes' names, joined by commas; "trial"; and "tested", which keeps `pin` to the drivers on
+/// which it has been tested. Without it the booster is not loaded.
 inline constexpr const char* boost_variable = "CLGAP_BOOST";
 inline constexpr const char* booster_library = "libclgap_booster.so";
 
@@ -40,6 +41,7 @@ enum class Hindrance : std::uint8_t {
   driver_error,
   no_watch,
   failed_trial,
+  untested_driver,
   // These describe the loop.
   nothing_to_do,
   no_repeated_copies,

@@ -11,7 +11,9 @@ from watching import WatchingCase, until
 
 RANDOM = BUILD / "tests" / "random_programs" / "random_programs"
 LAZY = {"OCL_ICD_VENDORS": str(BUILD / "tests" / "lazy_driver" / "liblazy_driver.so")}
+ALL = "pin,flush,sleep-waits,defer-waits"
 COPIES = ["spin1=200000", "spin2=0", "bytes=262144", "iterations=8000"]
+OFF = ["--timing", "off"]  # The lazy driver cannot switch profiling, as NVIDIA's does.
 TINY = [*EMPTY, "iterations=40000"]
 
 
@@ -72,6 +74,19 @@ class Experiment(BoostCase):
         self.assertIn(line_of("planted.cpp", "clEnqueueWriteBuffer("), text)
         self.assertEqual(found["defer-waits"]["reason"], "not asked for")
 
+    def test_pin_is_a_default_only_on_a_tested_driver(self):
+        self.need_pins()
+        untested, tested = (
+            fixes(self.boost(*on_lazy(LAZY_OPENCL=it), PLANTED, *COPIES, options=OFF)[1])["pin"]
+            for it in ("", "nvidia")
+        )
+        self.assertEqual((untested["applied"], tested["applied"]), (False, True))
+        self.assertIn("not tested on this driver", untested["reason"])
+
+    def test_a_quick_loop_with_nothing_to_win_is_counted_whole(self):
+        _, report = self.boost(*on_lazy(), PLANTED, *TINY, options=[])
+        self.assertAlmostEqual(report["runs"][0]["boost"]["iterations"], 40000, delta=300)
+
     def test_deferred_waits_leave_one_of_four(self):
         saved, found, text = self.saving(*TINY, fix_list="all")
         self.assertGreater(saved, 0.6)
@@ -79,6 +94,12 @@ class Experiment(BoostCase):
         self.assertIn("own timers", text)
         self.assertEqual(found["sleep-waits"]["reason"], "the waits are short")
         self.assertEqual(self.report("report", self.trace)["fixes"], list(found.values()))
+
+    def test_the_device_works_during_host_work_after_a_deferred_wait(self):
+        job = [*on_lazy(LAZY_OPENCL="holds-back"), PROGRAMS / "cases", "wait-then-work"]
+        by_hand_ns = int(self.execute([*job, "repaired"], {}).stdout)
+        done, _ = self.boost(*job, options=["--fixes", "defer-waits"])
+        self.assert_close(int(done.stdout), by_hand_ns, 0.06)
 
     def test_flush_is_kept_only_where_the_driver_holds_work_back(self):
         job = ["spin1=300000", "spin2=0", "bytes=64", "host_us=300", "wait_every=2"]
@@ -167,7 +188,8 @@ class Manners(BoostCase):
         until(lambda: self.metrics()[series] >= 0.99 * job["boost_saving_ns"] / 1e9)
         self.assertIn("boost saved", self.clgap("history", "--state", self.state).stdout)
         self.assertIn(
-            "flush,sleep-waits", self.clgap("env", "--state", self.state, "--boost").stdout
+            "pin,flush,sleep-waits,tested",
+            self.clgap("env", "--state", self.state, "--boost").stdout,
         )
 
     def test_a_finding_names_the_fix_that_covers_it(self):
@@ -191,13 +213,13 @@ class RandomPrograms(BoostCase):
     def test_every_fix_gives_the_same_results(self):
         bare = self.lines(RANDOM, [0, 300])
         waits, pinned = (sum(int(it[column]) for it in bare) for column in (2, 3))
-        for fix_list in ("pin", "defer-waits", "trial,pin,flush,sleep-waits,defer-waits"):
+        for fix_list in ("trial,pin", "trial,defer-waits", "trial," + ALL, ALL):
             with self.subTest(fix_list):
-                boosted = self.lines(RANDOM, [0, 300], f"trial,{fix_list}")
+                boosted = self.lines(RANDOM, [0, 300], fix_list)
                 self.assert_same(bare, boosted)
-                if fix_list == "defer-waits":
+                if fix_list == "trial,defer-waits":
                     self.assertLess(sum(int(it[2]) for it in boosted), 0.95 * waits)
-                if fix_list == "pin" and can_pin():
+                if fix_list == "trial,pin" and can_pin():
                     self.assertGreater(sum(int(it[3]) for it in boosted), pinned + 1000)
 
     def test_the_booster_is_clean_under_sanitizers(self):
@@ -206,7 +228,7 @@ class RandomPrograms(BoostCase):
         for name in ("address", "thread"):
             sides = [
                 self.lines(f"{RANDOM}_{name}", [0, 60], it, PROGRAMS / name, **options)
-                for it in ("", "trial,pin,flush,sleep-waits,defer-waits")
+                for it in ("", "trial," + ALL)
             ]
             self.assert_same(*sides)
 

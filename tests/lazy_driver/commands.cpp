@@ -36,7 +36,12 @@ cl_int transfer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, std::si
   }
   const bool pinned = !pin.expired();
   tally().pinned_copies += pinned && pin.lock()->pages ? 1U : 0U;
-  const auto effect = [held = hold(buffer), offset, host, writes, pinned, pin] {
+  std::shared_ptr<std::vector<unsigned char>> taken;
+  if (is_scripted("nvidia") && writes && !pinned && host.size() <= 64U << 10U) {
+    taken = std::make_shared<std::vector<unsigned char>>(host.begin(), host.end());
+    host = *taken;
+  }
+  const auto effect = [held = hold(buffer), offset, host, writes, pinned, pin, taken] {
     if (pinned && pin.expired()) fail("a copy's memory was unpinned under it");
     move_bytes(held->bytes.subspan(offset, host.size()), host, writes,
                pinned ? pin.lock()->pages.get() : nullptr);
@@ -66,8 +71,8 @@ void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map
   return &buffer->bytes[offset];
 }
 
-/// The kernels of tests/random_programs and of planted.cpp, by name. The second argument is a
-/// number, which planted's take as their length in nanoseconds.
+/// The kernels of the tests' programs, by name. The second argument is a number, which a single
+/// work-item takes as its length in nanoseconds.
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint /*dimensions*/,
               const std::size_t* /*offset*/, const std::size_t* global,
               const std::size_t* /*local*/, cl_uint count, const cl_event* after, cl_event* event) {
@@ -90,7 +95,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint /*dimensions*/,
   };
   return enqueue(queue,
                  {.effect = effect,
-                  .length_ns = kernel->name.starts_with("kernel") ? number : 10'000,
+                  .length_ns = global[0] == 1 && kernel->name != "say" ? number : 10'000,
                   .fails = kernel->name == "fail"},
                  {after, count}, event);
 }

@@ -94,7 +94,6 @@ cl_int flush(cl_command_queue queue) {
 
 cl_int enqueue(cl_command_queue queue, Work work, std::span<const cl_event> after, cl_event* event,
                bool blocking) {
-  static const char* const script = std::getenv("LAZY_OPENCL");
   const auto turn = take_turn();
   spin(enqueue_ns);
   for (cl_event earlier : after) work.after.push_back(earlier->work);
@@ -105,7 +104,7 @@ cl_int enqueue(cl_command_queue queue, Work work, std::span<const cl_event> afte
   ++unfinished.commands;
   tally().most_pending = std::max<std::uint64_t>(tally().most_pending, queue->pending.size());
   if (event != nullptr) *event = create(_cl_event{{}, queue, added});
-  if (blocking || script == nullptr || std::strstr(script, "holds-back") == nullptr) flush(queue);
+  if (blocking || !is_scripted("holds-back")) flush(queue);
   if (blocking) wait_for({added});
   return CL_SUCCESS;
 }

@@ -18,7 +18,14 @@
 // Its times pass on the fake clock, where that is loaded.
 //
 // LAZY_OPENCL may hold "holds-back": the device's time then starts only at a flush or a wait.
+// With "nvidia", it says that it is that driver, on a card with memory of its own, and takes the
+// bytes of a small write at once unless they are pinned.
 namespace lazy {
+
+inline bool is_scripted(std::string_view word) {
+  static const char* const script = std::getenv("LAZY_OPENCL");
+  return script != nullptr && script == word;
+}
 
 inline constexpr std::int64_t enqueue_ns = 2000;
 inline constexpr std::int64_t wake_ns = 20'000;  // after each wait

@@ -41,6 +41,7 @@ struct Answer {
 
 cl_int answer(cl_platform_id /*platform*/, cl_uint name, const Answer& to) {
   if (name == CL_PLATFORM_EXTENSIONS) return to.text("cl_khr_icd");
+  if (name == CL_PLATFORM_NAME && is_scripted("nvidia")) return to.text("NVIDIA CUDA");
   return to.text(name == CL_PLATFORM_VERSION ? "OpenCL 2.0 lazy" : "Lazy");
 }
 
@@ -50,7 +51,7 @@ cl_int answer(cl_device_id /*device*/, cl_uint name, const Answer& to) {
     case CL_DEVICE_PLATFORM: return to.of(the_platform());
     case CL_DEVICE_TYPE: return to.of<cl_device_type>(CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_GLOBAL_MEM_SIZE: return to.of(cl_ulong{1} << 30U);
-    case CL_DEVICE_HOST_UNIFIED_MEMORY: return to.of<cl_bool>(CL_TRUE);
+    case CL_DEVICE_HOST_UNIFIED_MEMORY: return to.of<cl_bool>(is_scripted("nvidia") ? 0 : 1);
     case CL_DEVICE_SVM_CAPABILITIES:
       return to.of<cl_device_svm_capabilities>(CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
     case Tally::query: return to.of(tally());

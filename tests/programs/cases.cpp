@@ -38,9 +38,14 @@ struct Job {
       kernel void scale(global uint* x, uint n) {
         x[get_global_id(1) * get_global_size(0) + get_global_id(0)] += n;
       })";
-    cl_platform_id platform = nullptr;
+    std::array<cl_platform_id, 8> platforms{};
     cl_uint count = 0;
-    clGetPlatformIDs(1, &platform, nullptr);
+    clGetPlatformIDs(platforms.size(), platforms.data(), nullptr);
+    cl_platform_id platform = platforms[0];
+    for (cl_platform_id it : platforms) {
+      if (it != nullptr && clGetDeviceIDs(it, CL_DEVICE_TYPE_GPU, 0, nullptr, &count) == CL_SUCCESS)
+        platform = it;
+    }
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, devices.data(), &count) != CL_SUCCESS)
       std::exit(1);
     context =
@@ -144,6 +149,19 @@ void late_flush(Job& job) {
     sleep_for(800us);
     if (!ReadsFirst) job.read(4096, CL_FALSE);
     job.finish();
+  }
+}
+
+void wait_then_work(Job& job) {
+  for (int i = 0; i < 2000; ++i) {
+    job.launch(1ms);
+    if (job.repaired) {
+      clFlush(job.queue);
+    } else {
+      job.finish();
+    }
+    sleep_for(1ms);
+    job.read(4096, CL_TRUE);
   }
 }
 
@@ -362,6 +380,7 @@ int main(int count, char** words) {
       {"migration", migration},
       {"read-then-work", late_flush<true>},
       {"work-then-read", late_flush<false>},
+      {"wait-then-work", wait_then_work},
       {"row-copies", row_copies},
       {"element-reads", element_reads},
       {"mesh-in-pieces", mesh_in_pieces},

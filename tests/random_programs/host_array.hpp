@@ -13,7 +13,8 @@ namespace random_programs {
 class HostArray {
  public:
   enum class Kind : std::uint8_t { heap, mapping, shared_file };
-  static constexpr std::size_t bytes = 32U << 10U;
+  /// Drivers and the booster treat copies of up to 64 KiB apart. Half of it is such a copy.
+  static constexpr std::size_t bytes = 80U << 10U;
 
   explicit HostArray(Kind kind);
   HostArray(const HostArray&) = delete;

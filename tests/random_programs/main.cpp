@@ -1,8 +1,9 @@
-// random_programs FIRST COUNT [PAUSE_US]
+// random_programs FIRST COUNT [PAUSE_US [trail]]
 //
 // Runs one valid OpenCL program for each seed, in a process of its own, and prints a line for it:
 // the seed, a digest of all that the program could see, and on the lazy driver how many waits and
 // how many copies of pinned memory there were. The digest must be the same under every fix.
+// With `trail`, each thing that it sees goes to stderr, to show where two runs part.
 
 #include <malloc.h>
 #include <sys/mman.h>
@@ -34,21 +35,22 @@ struct Outcome {
   Tally tally;
 };
 
-void run_loop(World& world, Dice& dice, std::chrono::microseconds pause) {
+void run_loop(World& world, Dice& dice, std::chrono::microseconds pause, std::uint32_t length) {
   // The booster needs a few undisturbed iterations to find the loop.
-  constexpr std::uint32_t quiet_iterations = 10;
+  const std::uint32_t quiet_iterations = length / 6;
   std::vector<std::pair<Step, std::size_t>> body(2 + dice.below(6));
   for (auto& [step, seed] : body) {
     step = usual_step(dice);
     seed = dice.below(1'000'000);
   }
-  for (; world.iteration < 60 && !world.has_ended; ++world.iteration) {
+  for (; world.iteration < length && !world.has_ended; ++world.iteration) {
     std::this_thread::sleep_for(pause);
     for (const auto& [step, seed] : body) {
       Dice own(seed);
       if (!world.has_ended) step(world, own);
       Dice rare(dice.below(1'000'000));
-      if (world.iteration > quiet_iterations && !world.has_ended && rare.one_in(4 * body.size()))
+      if (world.iteration > quiet_iterations && !world.has_ended &&
+          rare.one_in(length / 15 * body.size()))
         rare_step(rare)(world, rare);
     }
   }
@@ -91,6 +93,7 @@ void run_loop_with_temporary(World& world, std::chrono::microseconds pause) {
   // Kernels print to a file, whose length the program can see.
   dup2(memfd_create("output", 0), STDOUT_FILENO);
   alarm(120);
+  if (seed % 4 == 0) setenv("LAZY_OPENCL", "nvidia", 1);
   Dice dice(seed);
   World world(dice);
   const bool tidily = dice.one_in(2);
@@ -98,8 +101,10 @@ void run_loop_with_temporary(World& world, std::chrono::microseconds pause) {
     run_blind_loop(world, dice);
   } else if (seed % 64 == 62) {
     run_loop_with_temporary(world, pause);
+  } else if (seed % 64 == 61) {
+    run_loop(world, dice, {}, 1200);  // so quick that the booster dozes
   } else {
-    run_loop(world, dice, pause);
+    run_loop(world, dice, pause, 60);
   }
   world.end(tidily);
   outcome.tally = world.ask_device<Tally>(tally_query);
@@ -116,6 +121,7 @@ int main(int count, char** words) {
   if (count < 3) return 2;
   const std::uint64_t first = std::stoull(words[1]);
   const std::chrono::microseconds pause(count > 3 ? std::stoll(words[3]) : 4000);
+  World::prints_trail = count > 4;
   auto* const outcome = static_cast<Outcome*>(
       mmap(nullptr, sizeof(Outcome), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   for (std::uint64_t seed = first; seed < first + std::stoull(words[2]); ++seed) {

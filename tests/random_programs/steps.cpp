@@ -21,6 +21,7 @@ Command& send(World& world, Dice& dice, Queue& queue, Array& array, cl_bool bloc
   Buffer& buffer = dice.among(world.buffers);
   const std::size_t size = copy_size(dice);
   const bool as_rectangle = dice.one_in(4);
+  if (Dice own(world.iteration); world.is_nvidia) world.await(own, array.last_read);
   return world.enqueue(dice, queue, {&array, &buffer}, [&](auto handle, auto... rest) {
     const void* const host = array.memory.data().data();
     const std::array<std::size_t, 3> region{size / 2, 2, 1};
@@ -35,7 +36,7 @@ Command& fetch(World& world, Dice& dice, Queue& queue, Array& array, cl_bool blo
   Buffer& buffer = dice.among(world.buffers);
   const std::size_t size = copy_size(dice);
   const bool as_rectangle = dice.one_in(6);
-  return world.enqueue(dice, queue, {&array, &buffer}, [&](auto handle, auto... rest) {
+  array.last_read = &world.enqueue(dice, queue, {&array, &buffer}, [&](auto handle, auto... rest) {
     void* const host = array.memory.data().data();
     const std::array<std::size_t, 3> region{size / 2, 2, 1};
     return as_rectangle
@@ -43,6 +44,7 @@ Command& fetch(World& world, Dice& dice, Queue& queue, Array& array, cl_bool blo
                                          origin.data(), region.data(), 0, 0, 0, 0, host, rest...)
                : clEnqueueReadBuffer(handle, buffer.handle, blocking, 0, size, host, rest...);
   });
+  return *array.last_read;
 }
 
 void upload(World& world, Dice& dice) {
@@ -55,6 +57,19 @@ void upload(World& world, Dice& dice) {
   Command& command = send(world, dice, dice.among(world.queues), array, blocking);
   if (blocking == CL_TRUE) array.last = nullptr;
   if (dice.one_in(2)) world.await(dice, &command);
+}
+
+/// OpenCL forbids it, but it works on NVIDIA's driver.
+void upload_and_reuse(World& world, Dice& dice) {
+  if (!world.is_nvidia) return upload(world, dice);
+  Array& array = dice.among(world.arrays);
+  Buffer& buffer = dice.among(world.buffers);
+  world.await(dice, array.last);
+  world.enqueue(dice, dice.among(world.queues), {&buffer}, [&](auto handle, auto... rest) {
+    return clEnqueueWriteBuffer(handle, buffer.handle, CL_FALSE, 0, World::bytes / 2,
+                                array.memory.data().data(), rest...);
+  });
+  refill(world, array.memory.data());
 }
 
 void download(World& world, Dice& dice) {
@@ -159,7 +174,7 @@ void refill(World& world, std::span<unsigned char> data) {
 Step usual_step(Dice& dice) {
   constexpr std::array<Step, 18> steps{upload,
                                        upload,
-                                       upload,
+                                       upload_and_reuse,
                                        download,
                                        download,
                                        download,

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cinttypes>
+#include <cstdio>
 #include <cstring>
 
 namespace random_programs {
@@ -19,6 +21,9 @@ World::World(Dice& dice) {
         platform = it;
     }
   }
+  std::array<char, 256> name{};
+  clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size(), name.data(), nullptr);
+  is_nvidia = std::string_view(name.data()) == "NVIDIA CUDA";
   context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
   if (context == nullptr) std::abort();
   constexpr const char* silent = R"(
@@ -101,11 +106,18 @@ void World::end(bool tidily) {
   clReleaseContext(context);
 }
 
-void World::see(std::span<const unsigned char> content) {
+void World::see(std::uint64_t value, Place place) {
+  digest = (digest ^ value) * 0x100000001b3U + (digest >> 29U);
+  if (prints_trail)
+    std::fprintf(stderr, "%u %s:%u %" PRIx64 "\n", iteration, place.file_name(), place.line(),
+                 value);
+}
+
+void World::see(std::span<const unsigned char> content, Place place) {
   for (std::size_t at = 0; at + 8 <= content.size(); at += 504) {
     std::uint64_t word = 0;
     std::memcpy(&word, &content[at], sizeof word);
-    see(word);
+    see(word, place);
   }
 }
 

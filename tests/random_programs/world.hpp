@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <random>
+#include <source_location>
 #include <vector>
 
 #include "host_array.hpp"
@@ -48,6 +49,7 @@ struct Resource {
 struct Array : Resource {
   explicit Array(HostArray::Kind kind) : memory(kind) {}
   HostArray memory;
+  Command* last_read = nullptr;
 };
 
 struct Buffer : Resource {
@@ -81,10 +83,11 @@ class World {
   void make(Dice& dice, Buffer& buffer);
   void unmake(Buffer& buffer);
 
-  void see(std::uint64_t value) { digest = (digest ^ value) * 0x100000001b3U + (digest >> 29U); }
-  void see(std::span<const unsigned char> content);
-  void check(cl_int status) {
-    see(static_cast<std::uint32_t>(status));
+  using Place = std::source_location;
+  void see(std::uint64_t value, Place place = Place::current());
+  void see(std::span<const unsigned char> content, Place place = Place::current());
+  void check(cl_int status, Place place = Place::current()) {
+    see(static_cast<std::uint32_t>(status), place);
     errors += status == CL_SUCCESS ? 0 : 1;
   }
 
@@ -97,6 +100,8 @@ class World {
 
   cl_platform_id platform = nullptr;
   cl_device_id device = nullptr;
+  /// It takes the bytes of a small write at once, even if an earlier read has yet to bring them.
+  bool is_nvidia = false;
   cl_context context = nullptr;
   cl_kernel mix = nullptr;
   cl_kernel say = nullptr;
@@ -108,6 +113,7 @@ class World {
   std::uint64_t digest = 1;
   int errors = 0;  // that the program did not ask for
   bool has_ended = false;
+  static inline bool prints_trail = false;
 
  private:
   cl_kernel build(const char* source, const char* name) const;
