@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -83,7 +85,10 @@ cl_int transfer(cl_command_queue queue, cl_command_type type, void* to, const vo
     command.unstamped_ns = script().transfer;
     return enqueue(queue, std::move(command), script().late_copy + script().transfer, ordering);
   }
-  const std::int64_t byte_ps = script().byte_ps + (pinned ? 0 : script().pageable_ps);
+  unsigned char resident = 0;
+  const bool is_new = script().new_page_ps > 0 && mincore(to, 1, &resident) == 0 && resident == 0;
+  const std::int64_t byte_ps =
+      script().byte_ps + (pinned ? 0 : script().pageable_ps) + (is_new ? script().new_page_ps : 0);
   return enqueue(queue, std::move(command),
                  script().transfer + (static_cast<std::int64_t>(size) * byte_ps / 1000), ordering,
                  blocking);

@@ -120,6 +120,7 @@ std::shared_ptr<Execution> schedule(cl_command_queue queue, Execution command,
     std::int64_t& engine_free_ns = device.engine_free_ns[{queue->device, it->type}];
     // ROCm's markers never reach the device.
     const bool copies_stamp = script().rocm != 0 && it->type == CL_COMMAND_MARKER;
+    if (script().nvidia != 0) it->queued_ns = std::max(it->queued_ns, device.released_ns);
     it->start_ns = std::max({(is_lazy() ? now_ns() : std::max(it->queued_ns, device.released_ns)) +
                                  it->delay_ns + (copies_stamp ? 0 : script().dispatch),
                              queue->last_end_ns, engine_free_ns});

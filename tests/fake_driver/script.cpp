@@ -48,6 +48,7 @@ Script read_script() {
       {"compute_units", &Script::compute_units},
       {"group", &Script::group},
       {"byte_ps", &Script::byte_ps},
+      {"new_page_ps", &Script::new_page_ps},
       {"pageable_ps", &Script::pageable_ps},
       {"row", &Script::row},
       {"make_queue", &Script::make_queue},

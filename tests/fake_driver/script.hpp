@@ -9,7 +9,7 @@ namespace fake {
 struct Script {
   std::int64_t devices = 1;
   std::int64_t identity = 0;  // a device gives: 0 its PCI address, 1 that as a UUID, 2 neither
-  std::int64_t nvidia = 0;    // poses as the driver on which profiling can be switched
+  std::int64_t nvidia = 0;    // switches profiling, and stamps QUEUED only at a release
   std::int64_t rocm = 0;      // behaves as AMD's driver does: see rocm.hpp
   std::int64_t intel = 0;     // a queue starts at its own flush, which a status query causes too
   std::int64_t memory = std::int64_t{1} << 30;
@@ -38,6 +38,7 @@ struct Script {
   std::int64_t group = 0;         // more from START to END, for each work-group
   std::int64_t byte_ps = 0;       // more for each byte of a transfer, in picoseconds
   std::int64_t pageable_ps = 0;   // and more again for pageable memory
+  std::int64_t new_page_ps = 0;   // and for memory that has never been touched
   std::int64_t row = 0;           // and for each row of a rectangle
   std::int64_t make_queue = 0;    // clCreateCommandQueue
   std::int64_t migrate = 0;       // more before a kernel starts, if the last ran on another device

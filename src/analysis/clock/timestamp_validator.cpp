@@ -112,7 +112,11 @@ TimingFault TimestampValidator::first_look(const Case& item) const {
     const TimingFault fault = first_look(item);
     item.command->placement.fault = fault;
     sound = sound && fault == TimingFault::none;
-    if (does_work(command.command.type) && item.stamps.queued >= least_real_stamp) {
+    if (item.first_release && fault == TimingFault::none && does_work(command.command.type) &&
+        item.stamps.start - item.stamps.queued + tolerance_ < *item.first_release - command.exit)
+      queues_at_release_ = true;
+    if (does_work(command.command.type) && item.stamps.queued >= least_real_stamp &&
+        !(item.first_release && queues_at_release_)) {
       anchors_.push_back({item.stamps.queued, command.entry, command.exit});
     }
   }
@@ -136,6 +140,18 @@ TimingFault TimestampValidator::first_look(const Case& item) const {
   return verdict;
 }
 
+Anchor TimestampValidator::anchor_of(const Case& item) const {
+  const TrackedCommand& command = *item.command;
+  const Stamps& stamps = item.stamps;
+  const Nanos reach = stamps.end - stamps.queued;
+  if (!item.first_release || !queues_at_release_)
+    return {stamps.queued, command.entry, std::min(command.exit, command.done), reach,
+            command.done};
+  const HostTime earliest =
+      std::max(command.entry, *item.first_release - (stamps.start - stamps.queued));
+  return {stamps.queued, earliest, command.done, reach, command.done};
+}
+
 bool TimestampValidator::place_whole(std::span<const Case> cases) {
   chosen_.clear();
   anchors_.clear();
@@ -143,8 +159,7 @@ bool TimestampValidator::place_whole(std::span<const Case> cases) {
     const TrackedCommand& command = *item.command;
     if (command.placement.fault != TimingFault::none) continue;
     chosen_.push_back(&item);
-    anchors_.push_back({item.stamps.queued, command.entry, std::min(command.exit, command.done),
-                        item.stamps.end - item.stamps.queued, command.done});
+    anchors_.push_back(anchor_of(item));
   }
   queued_clock_.follow(anchors_, tolerance_, fixes_);
   bool all = true;

@@ -23,6 +23,8 @@ class TimestampValidator {
     Stamps stamps;
     bool in_order;
     bool ended_at_once = false;  // as TimestampAligner has made its stamps say
+    /// The first time after its call at which a user event was set, if one held it.
+    std::optional<HostTime> first_release;
   };
 
   /// Sets each command's placement, which must be empty. They come in the order in which they were
@@ -48,6 +50,7 @@ class TimestampValidator {
   [[nodiscard]] bool coarse() const;
   [[nodiscard]] bool fits_between(const TrackedCommand& command, Nanos device_time) const;
   [[nodiscard]] TimingFault first_look(const Case& item) const;
+  [[nodiscard]] Anchor anchor_of(const Case& item) const;
   void doubt_constants(std::span<const Case> cases) const;
   bool scale_is_wrong(bool& verdict);
   /// Returns whether all that it tried lie on a believed clock.
@@ -63,6 +66,8 @@ class TimestampValidator {
   Nanos tolerance_{};  // of the group in hand
   ClockFollower queued_clock_;
   ClockFollower start_clock_;  // for drivers that take START and END from another clock
+  /// NVIDIA's driver stamps a command that a user event holds as QUEUED only once it is released.
+  bool queues_at_release_ = false;
   bool queued_scale_wrong_ = false;
   bool start_scale_wrong_ = false;
   double wrong_scale_ = 1;

@@ -23,7 +23,8 @@ void CommandPlacer::add_device(const DeviceInfo& info) {
       if (queue.device != DeviceId{device}) continue;
       const bool ended_at_once =
           devices_[device].aligner.align(command, *command.stamps, suspends_);
-      cases_.push_back({&command, *command.stamps, !queue.out_of_order, ended_at_once});
+      cases_.push_back({&command, *command.stamps, !queue.out_of_order, ended_at_once,
+                        tracker_->first_release(command)});
     }
     if (!cases_.empty()) validators_[device].validate(cases_);
   }

@@ -233,6 +233,12 @@ std::optional<HostTime> CommandTracker::released(const TrackedCommand& command,
   return *std::prev(after);
 }
 
+std::optional<HostTime> CommandTracker::first_release(const TrackedCommand& command) const {
+  if (!command.command.held) return std::nullopt;
+  const auto first = std::ranges::lower_bound(releases_, command.entry);
+  return first == releases_.end() || *first > command.done ? std::nullopt : std::optional(*first);
+}
+
 HostTime CommandTracker::earliest_entry() const {
   // Commands are in the order of their calls' returns, so another thread's may have begun earlier.
   HostTime earliest = HostTime::max();

@@ -51,6 +51,8 @@ class CommandTracker {
   /// event was set in time to release it.
   [[nodiscard]] std::optional<HostTime> released(const TrackedCommand& command,
                                                  HostTime latest) const;
+  /// It cannot have started before this.
+  [[nodiscard]] std::optional<HostTime> first_release(const TrackedCommand& command) const;
 
   /// Writes the unknown time of commands that were given up, as far as `until`.
   void extend_overdue(HostTime until);
