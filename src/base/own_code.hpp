@@ -33,6 +33,11 @@ constexpr bool is_own_python(std::string_view file) {
   return installed_part(file).empty() && !is_launcher;
 }
 
+/// The recorder or the booster.
+constexpr bool is_clgaps_module(std::string_view path) {
+  return text_from(path, path.rfind('/') + 1).starts_with("libclgap");
+}
+
 /// "numpy" or "gzip". Empty for a file that is not installed.
 constexpr std::string_view package_of(std::string_view file) {
   const std::string_view part = installed_part(file);

@@ -123,6 +123,18 @@ std::string shortened(std::string_view text, std::size_t width) {
   return std::string(text.substr(0, length)).append(dots);
 }
 
+std::string without_types(std::string_view function) {
+  std::string name;
+  int depth = 0;
+  for (const char letter : function) {
+    depth += static_cast<int>(letter == '<');
+    if (depth == 0) name += letter;
+    if (depth == 0 && letter == ' ' && name.find('(') == std::string::npos) name.clear();
+    depth -= static_cast<int>(letter == '>');
+  }
+  return name;
+}
+
 std::string listed(const std::vector<std::string>& items, std::string_view last_word) {
   std::string result;
   for (std::size_t i = 0; i < items.size(); ++i) {

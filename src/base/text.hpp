@@ -48,4 +48,7 @@ std::string listed(const std::vector<std::string>& items, std::string_view last_
 /// Advice after a word that is not among `valid`: the nearest one, and the choices.
 std::string suggestion(std::string_view word, std::span<const std::string_view> valid);
 
+/// A C++ function's name without a template's return type and arguments, which may name anything.
+std::string without_types(std::string_view function);
+
 }  // namespace clgap

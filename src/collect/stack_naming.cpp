@@ -27,21 +27,8 @@ constexpr std::array wrapper_paths{"/CL/"sv,        "/OpenCL/"sv, "/boost/"sv, "
 constexpr std::array wrapper_spaces{"cl::"sv, "boost::compute::"sv, "std::"sv, "cl3::"sv,
                                     "ocl_core::"sv};
 
-/// A template's name follows its return type, and its arguments may name anything.
-std::string plain_name(std::string_view function) {
-  std::string name;
-  int depth = 0;
-  for (const char letter : function) {
-    depth += static_cast<int>(letter == '<');
-    if (depth == 0) name += letter;
-    if (depth == 0 && letter == ' ' && name.find('(') == std::string::npos) name.clear();
-    depth -= static_cast<int>(letter == '>');
-  }
-  return name;
-}
-
 bool is_wrapper(const SourceFrame& frame) {
-  const std::string name = plain_name(frame.function);
+  const std::string name = without_types(frame.function);
   const std::string path = "/" + frame.file;
   return std::ranges::any_of(wrapper_paths,
                              [&](auto it) { return path.find(it) != std::string::npos; }) ||
@@ -57,7 +44,7 @@ std::optional<std::string> library_of(const SourceFrame& frame, std::string_view
       });
   const std::size_t suffix = module.find(".so");
   if (!is_boost && (frame.line > 0 || suffix == std::string_view::npos)) return std::nullopt;
-  const std::string name = plain_name(frame.function);
+  const std::string name = without_types(frame.function);
   std::string_view function = std::string_view(name).substr(0, name.find('('));
   function.remove_prefix(function.find_last_of(": ") + 1);
   return std::string(trimmed(

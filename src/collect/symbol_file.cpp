@@ -32,7 +32,11 @@ std::string readable(const char* symbol) {
   const bool mangled = std::string_view(symbol).starts_with("_Z");
   const Malloced<char> plain(
       mangled ? abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr) : nullptr, std::free);
-  std::string name = plain ? plain.get() : symbol;
+  if (!plain) return symbol;
+  std::string name = plain.get();
+  constexpr std::string_view nameless = "(anonymous namespace)::";
+  for (std::size_t at = 0; (at = name.find(nameless, at)) != std::string::npos;)
+    name.erase(at, nameless.size());
   const std::size_t close = name.rfind(')');
   int depth = 0;
   for (std::size_t at = close; at < name.size(); --at) {

@@ -31,8 +31,7 @@ int own_worth(const HostFrame& frame, std::span<const std::string> own) {
     return is_own_python(frame.file) ? 2 : static_cast<int>(frame.file == "<string>");
   const std::string_view name = base_name(frame.module);
   const bool is_library = name.find(".so") != std::string_view::npos || name.starts_with('[');
-  if (name.empty() || name.starts_with("libclgap") ||
-      (is_library && is_of_the_system(frame.module)))
+  if (name.empty() || is_clgaps_module(name) || (is_library && is_of_the_system(frame.module)))
     return 0;
   if (frame.line == 0) return is_library ? 0 : 1;
   return is_of_the_system(frame.file) || frame.file.find("/include/c++/") != std::string::npos ? 0
@@ -46,8 +45,9 @@ std::optional<std::string> call_in(std::span<const std::uint64_t> below,
     const HostFrame& frame = profile.frames[position];
     const std::string package(package_of(frame.file));
     if (!frame.python && !frame.function.empty())
-      return frame.function.substr(0, frame.function.find('@'));
-    if (!frame.python && !frame.module.empty()) return std::string(base_name(frame.module));
+      return without_types(frame.function.substr(0, frame.function.find('@')));
+    if (!frame.python && !frame.module.empty() && !is_clgaps_module(frame.module))
+      return std::string(base_name(frame.module));
     if (!package.empty())
       return frame.function == "<module>" ? "import " + package : package + "." + frame.function;
   }
@@ -64,6 +64,7 @@ ThreadState commonest_state(const HostLine& line) {
 struct LineSums {
   HostLine line;
   double samples = 0;
+  std::int64_t in_opencl_ns = 0;
   std::map<std::optional<std::string>, std::int64_t> calls;
 };
 
@@ -82,7 +83,8 @@ HostLine line_at(const HostFrame& frame) {
 
 std::vector<HostLine> lines_of(const HostProfile& profile, std::span<const int> worths,
                                std::span<const HostStack> stacks,
-                               const std::function<bool(const HostStack&)>& counts) {
+                               const std::function<bool(const HostStack&)>& counts,
+                               bool is_host_work = false) {
   std::map<HostFrame, LineSums> sums;
   double all_ns = 0;
   for (const HostStack& stack : stacks) {
@@ -95,6 +97,9 @@ std::vector<HostLine> lines_of(const HostProfile& profile, std::span<const int> 
     it.samples += static_cast<double>(stack.samples);
     it.line.states[stack.state] += stack.time_ns;
     it.calls[call_in({own.base(), stack.frames.end()}, profile)] += stack.time_ns;
+    if (std::any_of(own.base(), stack.frames.end(),
+                    [&](std::uint64_t at) { return is_clgaps_module(profile.frames[at].module); }))
+      it.in_opencl_ns += stack.time_ns;
     all_ns += static_cast<double>(stack.time_ns);
   }
   std::vector<HostLine> lines;
@@ -107,6 +112,11 @@ std::vector<HostLine> lines_of(const HostProfile& profile, std::span<const int> 
     const auto& [call, call_ns] =
         *std::ranges::max_element(it.calls, {}, [](const auto& entry) { return entry.second; });
     if (call_ns > line.time_ns / 3) line.inside = call;
+    // Host work lies outside OpenCL's calls. So these samples stand for system calls before them.
+    if (is_host_work && line.site && it.in_opencl_ns > line.time_ns / 2) {
+      line.site->approximate = true;
+      line.inside = "an earlier system call";
+    }
     // As if the samples were independent, which overstates it, and one more were of another line.
     const auto time = static_cast<double>(line.time_ns);
     const double samples = std::max(it.samples, 1.0);
@@ -168,12 +178,13 @@ void find_host_lines(Run& run, std::span<const std::string> own) {
   };
   const auto works = [](const HostStack& it) { return it.part == RunPart::working; };
   const auto lines = [&](const auto& counts) {
-    return lines_of(profile, worths, profile.stacks, counts);
+    return lines_of(profile, worths, profile.stacks, counts, true);
   };
   run.host_work = lines([](const HostStack& it) { return it.part != RunPart::before_opencl; });
   run.working_host_work = lines([&](const HostStack& it) { return works(it) && !in_stall(it); });
   run.stall_work = lines([&](const HostStack& it) { return works(it) && in_stall(it); });
-  run.start_up_work = lines([](const HostStack& it) { return it.part <= RunPart::start_up; });
+  run.start_up_work = lines_of(profile, worths, profile.stacks,
+                               [](const HostStack& it) { return it.part <= RunPart::start_up; });
 
   const auto any = [](const HostStack& /*stack*/) { return true; };
   SampledCallers callers{lines_of(profile, worths, std::exchange(profile.in_calls, {}), works),

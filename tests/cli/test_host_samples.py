@@ -44,6 +44,20 @@ class HostSamples(RecordingCase):
         for run in (self.without_perf(*NATIVE)[1], self.only_run(*NATIVE)[1]):
             self.assertEqual(run["host_work"][0]["function"], "prepare_input")
 
+    def test_a_sleep_is_followed_through_frame_pointers(self):
+        self.record(PROGRAMS / "cases", "wait-then-work")
+        stacks = self.clgap("report", self.trace, "--folded", "-").stdout.splitlines()
+        longest = max(stacks, key=lambda it: int(it.split()[-1]))
+        self.assertRegex(longest, r";main \(cases\.cpp:\d+\);wait_then_work \(.*nanosleep")
+
+    def test_a_system_call_is_not_charged_to_the_opencl_call_after_it(self):
+        _, run = self.only_run(PROGRAMS / "cases", "cold-readback", options=["--inject", "loader"])
+        line = run["host_work"][0]
+        if line["inside"] != "an earlier system call":
+            self.assertEqual(line["site"], line_of("../programs/cases.cpp", "munmap(fresh"))
+        frames = [it["function"] for it in run["host_profile"]["frames"]]
+        self.assertEqual([it for it in frames if "clgap" in it], [])
+
     def test_doctor_says_what_is_missing_without_perf(self):
         done = self.execute([UNDISTURBED, "--no-perf", CLGAP, "doctor", "--json", "-"], POCL)
         (check,) = [it for it in json.loads(done.stdout)["checks"] if it["id"] == "host-samples"]

@@ -21,7 +21,7 @@ target_link_libraries(undisturbed PRIVATE OpenCL::OpenCL)
 
 add_program(cases cases.cpp)
 target_link_libraries(cases PRIVATE OpenCL::OpenCL)
-target_compile_options(cases PRIVATE -g)
+target_compile_options(cases PRIVATE -g -fno-omit-frame-pointer)
 add_program(rocm_jobs rocm_jobs.cpp)
 target_link_libraries(rocm_jobs PRIVATE OpenCL::OpenCL)
 

@@ -31,13 +31,21 @@ CpuSamples::CpuSamples(pid_t thread, Nanos period) : period_(period) {
   wanted.sample_period = static_cast<std::uint64_t>(period.count());
   wanted.sample_type =
       PERF_SAMPLE_TIME | PERF_SAMPLE_READ | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-  wanted.exclude_kernel = wanted.exclude_hv = wanted.use_clockid = 1;
+  wanted.exclude_hv = wanted.use_clockid = 1;
   wanted.clockid = CLOCK_MONOTONIC;
   wanted.sample_regs_user = wanted_registers;
   wanted.sample_stack_user = stack_bytes;
+  const auto open = [&] {
+    return Descriptor(static_cast<int>(
+        syscall(SYS_perf_event_open, &wanted, thread, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+  };
   // The mapping keeps the event alive.
-  const Descriptor event(static_cast<int>(
-      syscall(SYS_perf_event_open, &wanted, thread, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+  Descriptor event = open();
+  if (!event) {
+    // Most users may not sample inside system calls.
+    wanted.exclude_kernel = 1;
+    event = open();
+  }
   void* ring =
       mmap(nullptr, page_bytes + ring_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, event.get(), 0);
   if (ring != MAP_FAILED)

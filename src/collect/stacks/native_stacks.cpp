@@ -4,10 +4,13 @@
 
 #include <charconv>
 
+#include "base/own_code.hpp"
 #include "base/text.hpp"
 #include "collect/dwfl_callbacks.hpp"
 #include "collect/stack_naming.hpp"
+#include "collect/stacks/frame_pointer.hpp"
 #include "collect/stacks/process_memory.hpp"
+#include "wire/entry_points.hpp"
 
 namespace clgap {
 namespace {
@@ -41,6 +44,16 @@ int look_for_python(Dwfl_Module* module, void** /*data*/, const char* path, Dwar
   return DWARF_CB_ABORT;
 }
 
+/// The function that a hook of ours stands in for, whose number is in its name. Else empty.
+std::string opencl_function_of(std::string_view symbol) {
+  constexpr std::string_view before = "Function)";
+  const std::size_t at = symbol.find(before);
+  std::size_t number = wire::entry_points.size();
+  if (at != std::string_view::npos)
+    std::from_chars(symbol.data() + at + before.size(), symbol.data() + symbol.size(), number);
+  return number < wire::entry_points.size() ? wire::entry_points.at(number).name : "";
+}
+
 }  // namespace
 
 struct UnwindingCallbacks {
@@ -69,7 +82,12 @@ struct UnwindingCallbacks {
     return true;
   }
   static int add_frame(Dwfl_Frame* frame, void* owner) {
-    std::vector<std::uint64_t>& addresses = static_cast<NativeStacks*>(owner)->addresses_;
+    auto& it = *static_cast<NativeStacks*>(owner);
+    std::vector<std::uint64_t>& addresses = it.addresses_;
+    it.last_stack_pointer_.reset();
+    if (Dwarf_Word value = 0; dwfl_frame_reg(frame, ThreadContext::frame_pointer, &value) != 0 &&
+                              dwfl_frame_reg(frame, ThreadContext::stack_pointer, &value) == 0)
+      it.last_stack_pointer_ = value;
     Dwarf_Addr address = 0;
     bool is_exact = false;
     if (!dwfl_frame_pc(frame, &address, &is_exact)) return DWARF_CB_ABORT;
@@ -106,8 +124,10 @@ const FrameIds& NativeStacks::frames_before(std::uint64_t address, FrameTable& f
   const unsigned char* bits = nullptr;
   GElf_Addr where = 0;
   const int length = std::max(dwfl_module_build_id(module, &bits, &where), 0);
-  for (SourceFrame& it :
-       source_frames({{path, std::string(bits, bits + length)}, address - bias})) {
+  std::vector<SourceFrame> found =
+      source_frames({{path, std::string(bits, bits + length)}, address - bias});
+  if (is_clgaps_module(path)) found = {{opencl_function_of(found.back().function)}};
+  for (SourceFrame& it : found) {
     // Its caller's line says more.
     if (it.is_inlined_helper) it = {std::move(it.function)};
     known->second.push_back(
@@ -116,7 +136,7 @@ const FrameIds& NativeStacks::frames_before(std::uint64_t address, FrameTable& f
   return known->second;
 }
 
-FrameIds NativeStacks::stack_of(const ThreadContext& context, FrameTable& frames) {
+void NativeStacks::unwind(const ThreadContext& context) {
   using It = UnwindingCallbacks;
   static constexpr Dwfl_Thread_Callbacks callbacks{It::next_thread, It::get_thread, It::read,
                                                    It::set_registers};
@@ -125,9 +145,26 @@ FrameIds NativeStacks::stack_of(const ThreadContext& context, FrameTable& frames
   context_ = &context;
   addresses_.clear();
   if (*can_unwind_) dwfl_getthread_frames(session_.get(), pid_, It::add_frame, this);
+}
+
+FrameIds NativeStacks::stack_of(const ThreadContext& context, FrameTable& frames) {
+  unwind(context);
+  // No frame so far has changed the frame pointer, so that of the last is the thread's.
+  if (!addresses_.empty() && last_stack_pointer_) {
+    ThreadContext whole = context;
+    auto& frame_pointer = whole.registers[ThreadContext::frame_pointer];
+    frame_pointer = find_frame_pointer(pid_, addresses_.back(), *last_stack_pointer_);
+    if (frame_pointer) unwind(whole);
+  }
+  const auto is_ours = [&](auto id) { return is_clgaps_module(frames[id].module); };
   FrameIds ids;
   for (const std::uint64_t address : addresses_) {
     const FrameIds& found = frames_before(address, frames);
+    // To the user, clgap's own frames in a row are one: that of the call which the program made.
+    if (!found.empty() && !ids.empty() && is_ours(found[0]) && is_ours(ids.back())) {
+      if (!frames[found[0]].function.empty()) ids.back() = found[0];
+      continue;
+    }
     ids.insert(ids.end(), found.begin(), found.end());
   }
   return ids;

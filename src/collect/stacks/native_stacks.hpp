@@ -17,6 +17,7 @@ namespace clgap {
 
 /// Where a thread was. Registers are numbered as x86-64's DWARF has them.
 struct ThreadContext {
+  static constexpr std::size_t frame_pointer = 6;
   static constexpr std::size_t stack_pointer = 7;
   static constexpr std::size_t program_counter = 16;
 
@@ -44,6 +45,7 @@ class NativeStacks {
  private:
   friend struct UnwindingCallbacks;
 
+  void unwind(const ThreadContext& context);
   const FrameIds& frames_before(std::uint64_t address, FrameTable& frames);
 
   pid_t pid_;
@@ -52,6 +54,7 @@ class NativeStacks {
   bool stale_ = false;
   const ThreadContext* context_ = nullptr;
   std::vector<std::uint64_t> addresses_;
+  std::optional<std::uint64_t> last_stack_pointer_;  // of a last frame without a frame pointer
   std::map<std::uint64_t, FrameIds> named_;
 };
 

@@ -92,7 +92,7 @@ void ProcessSampler::sample_native(HostTime now, const ThreadProbe::Reading& rea
   if (!cpu_) cpu_.emplace(probe_->thread(), interval);
   cpu_->take([&](HostTime at, const ThreadContext& context, Nanos cpu_time) {
     const FrameIds stack = native_->stack_of(context, frames);
-    // The kernel takes no sample of its own code, so this one stands for that time too.
+    // Where the kernel takes no sample of its own code, this one stands for that time too.
     for (Nanos before{}; before + cpu_->period() / 2 < std::min<Nanos>(cpu_time, 1s);
          before += cpu_->period())
       add(at - before, stack, ThreadState::computing, cpu_->period());
