@@ -154,7 +154,7 @@ void Experiment::end_round() {
   const std::size_t least = kept_ == 0 ? 2 * Rounds::least : Rounds::least;
   if (trial_ || count < least) return;
   // Each round gives up a part of a sure gain.
-  const std::uint64_t growth = rounds_.is_sure_gain(kept_) ? 12 : 3;
+  const std::uint64_t growth = rounds_.is_sure_winner(kept_, fixes_) ? 12 : 3;
   stretch_left_ =
       std::min(growth * (count + 1 - least), longest_stretch) * arms_ * (block_iterations_ + 1);
 }

@@ -60,11 +60,19 @@ double Rounds::wall_ns(wire::FixSet arm) const {
   return trimmed_mean(weights, &Round::wall_ns).ns;
 }
 
-bool Rounds::is_sure_gain(wire::FixSet arm) const {
-  wire::Saving gain = sum(contrast(0, arm));
-  gain.wall.ns -= 0.05 * wall_ns(0);
-  gain.cpu.ns -= 0.05 * wall_ns(0);
-  return is_clear(gain.wall, 1) || is_clear(gain.cpu, 1);
+bool Rounds::is_sure_winner(wire::FixSet arm, wire::FixSet fixes) const {
+  const auto surely_over = [](wire::Figure it, double least_ns) {
+    it.ns -= least_ns;
+    return is_clear(it, 1);
+  };
+  const double usual_ns = wall_ns(0);
+  const wire::Saving gain = sum(contrast(0, arm));
+  const double much_ns = std::max(0.02 * usual_ns, gain.wall.ns / 2);
+  for (wire::FixSet fix = 1; fix < arm_count; fix <<= 1U) {
+    if ((fix & fixes & ~arm) != 0 && !surely_over(sum(contrast(arm | fix, arm)).wall, -much_ns))
+      return false;
+  }
+  return surely_over(gain.wall, 0.05 * usual_ns) || surely_over(gain.cpu, 0.05 * usual_ns);
 }
 
 wire::FixSet Rounds::best(wire::FixSet fixes) const {

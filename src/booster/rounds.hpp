@@ -34,8 +34,9 @@ class Rounds {
   /// The arm to keep, among the subsets of `fixes`.
   [[nodiscard]] wire::FixSet best(wire::FixSet fixes) const;
 
-  /// Whether the arm saves a twentieth of the time or of a core, at the low end of its interval.
-  [[nodiscard]] bool is_sure_gain(wire::FixSet arm) const;
+  /// Whether the arm surely saves a twentieth of the time or of a core, and no other of `fixes`
+  /// could add much to that.
+  [[nodiscard]] bool is_sure_winner(wire::FixSet arm, wire::FixSet fixes) const;
 
   /// The weights for what `with` saves against `without`, in so many iterations.
   static ByArm contrast(wire::FixSet without, wire::FixSet with, double iterations = 1);

@@ -61,6 +61,12 @@ std::optional<double> FindingContext::least_transfer_ns(const StepStats& step, b
          (static_cast<double>(wait_limit_ns_) * static_cast<double>(step.count) / 2);
 }
 
+std::optional<double> FindingContext::faults_per_mib(const StepStats& step) const {
+  // Memory that was never touched has one for each page: 256 for a MiB, or a half with huge pages.
+  const CommandStats* row = row_of(step);
+  return row != nullptr && row->faults_per_mib >= 0.5 ? row->faults_per_mib : std::nullopt;
+}
+
 void FindingContext::discount_host_line(std::int64_t taken_ns) {
   if (host_lines_.empty() || taken_ns <= 0) return;
   HostLine& line = *std::ranges::min_element(host_lines_, {}, [&](const HostLine& it) {

@@ -51,6 +51,8 @@ class FindingContext {
   [[nodiscard]] double lateness_ns(const StepStats& step, double times) const;
   /// What its transfers would take at the device's bandwidth for such memory, if that is known.
   [[nodiscard]] std::optional<double> least_transfer_ns(const StepStats& step, bool pinned) const;
+  /// Only if they show that its host memory is new each time.
+  [[nodiscard]] std::optional<double> faults_per_mib(const StepStats& step) const;
 
   /// The working time's host samples, without the time that has been taken.
   [[nodiscard]] std::span<const HostLine> host_lines() const { return host_lines_; }

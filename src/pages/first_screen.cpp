@@ -46,7 +46,14 @@ enum ScreenRank : std::uint8_t {
 /// Whatever names a text has in it, it takes at most so many lines.
 std::string within_lines(std::string_view text, std::size_t lines) {
   constexpr std::size_t sure_width = 88;
-  return shortened(printable(text), lines * sure_width);
+  const std::string whole = printable(text);
+  std::string part = shortened(whole, lines * sure_width);
+  if (part == whole) return part;
+  // A number that was cut would read as another.
+  const std::size_t sentence = part.rfind(". ");
+  if (sentence < part.size() && sentence > part.size() / 2) return part.substr(0, sentence + 1);
+  const std::size_t word = part.rfind(' ');
+  return word < part.size() && word > part.size() / 2 ? part.substr(0, word) + " ..." : part;
 }
 
 void write_warnings(Page& page, std::span<const std::string> warnings) {
@@ -103,14 +110,15 @@ void write_top_findings(Page& page, std::span<const Finding> findings, std::int6
     const bool in_host_rows = has_host_rows && it.site &&
                               (it.id == FindingId::host_work || it.id == FindingId::host_blocked);
     page.rank(ranks[i].evidence);
-    if (!in_host_rows) page.say(within_lines(words.text, 4));
+    if (!in_host_rows) page.say(within_lines(words.text, 5));
     page.rank(ranks[i].fix);
     page.say(within_lines("→ " + words.advice, 6));
   }
   std::vector<std::string> others;
   for (const Finding& it : findings.subspan(std::min(findings.size(), ranks.size())))
     others.push_back(it.cost_ns > 0
-                         ? fmt::format("{} {}", name_of(it.id), format_duration(it.cost_ns))
+                         ? fmt::format("{} {}", name_of(it.id),
+                                       format_duration(it.projected_ns.value_or(it.cost_ns)))
                          : words_of(it).title);
   page.rank(further_titles);
   if (!others.empty())
@@ -262,11 +270,13 @@ void write_first_screen(Page& page, const Result& result, const RecordingResult&
   const bool has_host_rows = write_host_work(page, run, false) && run.phases.empty();
   std::vector<Finding> findings =
       times || !recording.findings.empty() ? recording.findings : run.findings;
+  const auto weight_ns = [](const Finding& it) { return it.projected_ns.value_or(it.cost_ns); };
+  if (run.projection) std::ranges::stable_sort(findings, std::greater{}, weight_ns);
   // Some are given however little they cost, and one only explains a call that looks slow.
-  const std::int64_t longest_ns = findings.empty() ? 0 : findings[0].cost_ns;
+  const std::int64_t longest_ns = findings.empty() ? 0 : weight_ns(findings[0]);
   std::erase_if(findings, [&](const Finding& it) {
     return (it.cost_ns > 0 || it.id == FindingId::read_waits_for_kernels) &&
-           it.cost_ns < longest_ns / 100;
+           weight_ns(it) < longest_ns / 100;
   });
   page.rank(first_title);
   page.blank_line();
@@ -277,7 +287,14 @@ void write_first_screen(Page& page, const Result& result, const RecordingResult&
   page.rank(always);
   page.blank_line();
   if (times && times->unexplained_ns > times->wall_ns / 50) page.lead(unexplained_text(*times));
-  if (!run.commands.empty()) page.lead("Can event times be trusted? " + trust_text(run.trust));
+  if (!run.commands.empty()) {
+    const bool has_exception =
+        run.trust.verdict == TrustVerdict::partial && !run.trust.reasons.empty();
+    page.lead(within_lines("Can event times be trusted? " +
+                               (has_exception ? "In part (partial). " + run.trust.reasons[0].text
+                                              : trust_text(run.trust)),
+                           2));
+  }
   if (run.recording) page.lead("What did recording cost? " + short_cost_text(run, recording.whole));
   page.lead(next_text(recording, run, findings));
 }

@@ -176,10 +176,13 @@ void write_job_projection(Page& page, const RecordingResult& recording, const Ru
   if (!slowest.projection || !recording.whole || !recording.whole->times ||
       recording.whole->processes != 1)
     return;
-  page.lead(fmt::format("At {}, the whole job would take {}.",
+  const std::int64_t outside_ns = recording.whole->times->wall_ns - slowest.wall_ns;
+  // It would only repeat the process's own projection.
+  if (outside_ns < slowest.projection->wall.value_ns / 100) return;
+  page.lead(fmt::format("At {}, the whole job would take {}, with its {} outside OpenCL.",
                         counted(slowest.projection->iterations, "iteration"),
-                        format_duration(recording.whole->times->wall_ns - slowest.wall_ns +
-                                        slowest.projection->wall.value_ns)));
+                        format_duration(outside_ns + slowest.projection->wall.value_ns),
+                        format_duration(outside_ns)));
 }
 
 void write_whole_job(Page& page, const RecordingResult& recording, std::span<const Run> runs,

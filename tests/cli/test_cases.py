@@ -107,7 +107,15 @@ class OnTheFakeDriver(RecordingCase):
             self.assertEqual(costs, expected)
 
     def test_user_events(self):
-        self.assert_close(self.first("user-events", "user-events")["cost_ns"], 99 * 5 * MS, 0.02)
+        for nvidia in (0, 1):
+            finding = self.first("user-events", "user-events", nvidia=nvidia)
+            self.assert_close(finding["cost_ns"], 99 * 5 * MS, 0.02)
+
+    def test_a_projection_puts_first_what_grows(self):
+        self.run_case("user-events", build=5e9)
+        self.assertIn("1. compile", self.clgap("report", self.trace).stdout)
+        projected = self.clgap("report", self.trace, "--iterations", 100_000).stdout
+        self.assertIn("1. user-events", projected)
 
     def test_a_queue_for_each_read(self):
         for case in ("context-per-call", "queue-per-read"):
@@ -134,6 +142,11 @@ class OnTheFakeDriver(RecordingCase):
         script = {"calibrated": True, "nvidia": 1, "byte_ps": 20, "pageable_ps": 200}
         finding = self.first("large-pageable", "pageable-transfers", **script)
         self.assertIn("CL_MEM_USE_HOST_PTR", finding["advice"])
+
+    def test_a_new_array_for_each_copy_is_reused_before_it_is_pinned(self):
+        script = {"nvidia": 1, "byte_ps": 20, "pageable_ps": 200, "new_page_ps": 2000}
+        finding = self.first("cold-readback", "slow-transfers", calibrated=True, **script)
+        self.assertIn("same host memory", finding["advice"])
 
     def test_waits_that_must_stay_get_other_advice(self):
         for case, words in (

@@ -23,7 +23,12 @@ void find_pageable_transfers(FindingContext& context) {
     const std::optional<double> pinned_ns = context.least_transfer_ns(it, true);
     if (!is_pageable(it) || !pinned_ns || context.least_transfer_ns(it, false) < 1.5 * *pinned_ns)
       return 0.0;
-    return std::max(static_cast<double>(it.device_ns.value_or(0)) - *pinned_ns, 0.0);
+    // What page faults add is another finding's, since a new array cannot stay pinned.
+    const auto device_ns = static_cast<double>(it.device_ns.value_or(0));
+    const double warm_ns = context.faults_per_mib(it)
+                               ? std::min(device_ns, *context.least_transfer_ns(it, false))
+                               : device_ns;
+    return std::max(warm_ns - *pinned_ns, 0.0);
   };
   const auto staging_ns = [&](const StepStats& it) { return outside_ns(it) + inside_ns(it); };
   const StepStats* worst = context.most(staging_ns);

@@ -15,7 +15,8 @@ void find_slow_transfers(FindingContext& context) {
     const auto device_ns = static_cast<double>(it.device_ns.value_or(0));
     const bool explained = std::ranges::any_of(context.findings, [&](const Finding& other) {
       return explains(other) && (other.id != FindingId::repeated_upload || it.repeated_bytes > 0) &&
-             (other.id != FindingId::recreate_in_loop || it.type == CommandType::write);
+             (other.id != FindingId::recreate_in_loop || it.type == CommandType::write) &&
+             (other.id != FindingId::pageable_transfers || !context.faults_per_mib(it));
     });
     return least_ns && it.bytes >= least_bytes * it.count && device_ns > 2.5 * *least_ns &&
                    !explained
@@ -33,9 +34,7 @@ void find_slow_transfers(FindingContext& context) {
       step->name, step->bytes / step->count,
       1e9 * static_cast<double>(step->bytes) / static_cast<double>(*step->device_ns),
       (step->mostly(step->mapped) ? all.pinned : all.pageable).of(step->type)};
-  // Memory that was never touched has one for each page: 256 for a MiB, or a half with huge pages.
-  const CommandStats* row = context.row_of(*step);
-  if (row != nullptr && row->faults_per_mib >= 0.5) found.faults_per_mib = row->faults_per_mib;
+  found.faults_per_mib = context.faults_per_mib(*step);
   const bool strided = step->name.ends_with("Rect") || step->name.ends_with("Image");
   context.add({.id = FindingId::slow_transfers,
                .cost_ns = cost_ns,
