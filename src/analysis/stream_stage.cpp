@@ -261,7 +261,11 @@ void StreamStage::on(const RunEnded& ended) {
 }
 
 void StreamStage::catch_up() {
-  settle_ended(progress_, true);
+  // A few commands alone may fit the clocks loosely, so they get until the next time to be joined.
+  constexpr std::size_t enough_to_fit = 8;
+  const bool are_few = tracker_.size() > 0 && tracker_.size() < enough_to_fit;
+  has_spared_few_ = are_few && !has_spared_few_;
+  settle_ended(progress_, !has_spared_few_);
   close(std::min(progress_, tracker_.earliest_entry()));
 }
 

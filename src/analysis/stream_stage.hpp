@@ -98,6 +98,7 @@ class StreamStage {
   HostTime to_ = HostTime::max();
   HostTime closed_;
   HostTime progress_;
+  bool has_spared_few_ = false;  // at the last `catch_up`
   HostTime latest_;
   std::optional<HostTime> end_;
   std::uint64_t spans_added_ = 0;
