@@ -116,6 +116,8 @@ void Booster::publish() {
     Hindrance why = hindrance_of(*fix);
     if (why == Hindrance::none && (tried_ & bit_of(fix->id())) != 0 && !fix->has_acted)
       why = fix == &sleep_waits_ ? Hindrance::uneven_waits : Hindrance::nothing_to_do;
+    if (why == Hindrance::none && fix == &defer_waits_ && defer_waits_.lacks_source())
+      why = Hindrance::no_source;
     tally.fixes[static_cast<std::size_t>(fix->id())].hindrance = static_cast<std::uint64_t>(why);
   }
   tally.pinned_ranges = pin_.peak().ranges;

@@ -85,7 +85,8 @@ Hindrance DeferWaits::effect_of(const Call& call) const {
 bool DeferWaits::may_defer(const Call& call) {
   if (effect_ == Hindrance::none)
     return deferred_ < most_deferred_ && event_count_ + call.events.size() <= events_.size();
-  last_refusal_ = effect_;
+  // The user can mend that one.
+  if (last_refusal_ != Hindrance::no_source) last_refusal_ = effect_;
   return false;
 }
 

@@ -18,6 +18,9 @@ class DeferWaits final : public Fix {
   void let_go() override;
   void switch_off() override;
 
+  /// Also where it has staged copies, which is no hindrance.
+  [[nodiscard]] bool lacks_source() const { return last_refusal_ == Hindrance::no_source; }
+
   /// Bounds how far the host runs ahead, by what a wait usually stands for.
   void pace(std::int64_t between_waits_ns);
 

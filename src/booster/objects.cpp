@@ -143,21 +143,21 @@ std::uint64_t Objects::identity_of(cl_kernel kernel) {
   return identity;
 }
 
-Objects::Voice Objects::voice_of(cl_kernel kernel) {
+Hindrance Objects::printing_of_kernel(cl_kernel kernel) {
   auto* const program =
       info<cl_program, Function::clGetKernelInfo>(kernel, cl_uint{CL_KERNEL_PROGRAM});
-  if (program == nullptr) return Voice::may_print;
+  if (program == nullptr) return Hindrance::may_print;
   Program& slot = programs_[home_of(program) % programs_.size()];
   std::uint64_t builds = 0;
   {
     const Mutex::Lock lock(mutex_);
-    if (slot.handle == program) return slot.voice;
+    if (slot.handle == program) return slot.printing;
     builds = builds_;
   }
-  const Voice voice = may_print(program) ? Voice::may_print : Voice::silent;
+  const Hindrance printing = printing_of(program);
   const Mutex::Lock lock(mutex_);
-  if (builds == builds_) slot = {program, voice};
-  return voice;
+  if (builds == builds_) slot = {program, printing};
+  return printing;
 }
 
 Hindrance Objects::effect_of(cl_kernel kernel) {
@@ -168,13 +168,15 @@ Hindrance Objects::effect_of(cl_kernel kernel) {
     for (cl_mem argument : std::span(known->arguments).first(known->argument_count)) {
       if (slot_of(argument).exposed) return Hindrance::host_memory;
     }
-    if (known->voice != Voice::not_known)
-      return known->voice == Voice::silent ? Hindrance::none : Hindrance::may_print;
+    if (known->knows_printing) return known->printing;
   }
-  const Voice voice = voice_of(kernel);
+  const Hindrance printing = printing_of_kernel(kernel);
   const Mutex::Lock lock(mutex_);
-  if (Kernel* const known = find_kernel(kernel)) known->voice = voice;
-  return voice == Voice::silent ? Hindrance::none : Hindrance::may_print;
+  if (Kernel* const known = find_kernel(kernel)) {
+    known->knows_printing = true;
+    known->printing = printing;
+  }
+  return printing;
 }
 
 }  // namespace clgap::booster

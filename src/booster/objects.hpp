@@ -56,7 +56,6 @@ class Objects {
   Hindrance effect_of(cl_kernel kernel);
 
  private:
-  enum class Voice : std::uint8_t { not_known, silent, may_print };
   /// It stays in its place, where those who hold a reference find it without the lock.
   struct Queue {
     std::atomic<cl_command_queue> handle;  // null in a free place
@@ -69,14 +68,15 @@ class Objects {
   struct Kernel {
     cl_kernel handle;
     std::uint64_t identity;
-    Voice voice;
+    bool knows_printing;
+    Hindrance printing;
     bool has_all_arguments;
     cl_uint argument_count;
     std::array<cl_mem, 64> arguments;  // those of a handle's size
   };
   struct Program {
     cl_program handle;
-    Voice voice;
+    Hindrance printing;
   };
 
   Queue* find_queue(cl_command_queue queue) {
@@ -97,7 +97,7 @@ class Objects {
   Memory& slot_of(cl_mem memory);
   Kernel* find_kernel(cl_kernel kernel);
   Kernel& new_kernel(cl_kernel kernel);
-  Voice voice_of(cl_kernel kernel);
+  Hindrance printing_of_kernel(cl_kernel kernel);
 
   Mutex mutex_;
   std::atomic<std::size_t> queue_places_ = 0;  // that have ever been used

@@ -71,10 +71,10 @@ bool is_silent_ptx(cl_program program, cl_device_id device) {
 
 }  // namespace
 
-bool may_print(cl_program program) {
+Hindrance printing_of(cl_program program) {
   const auto devices = info<std::array<cl_device_id, 64>, Function::clGetProgramInfo>(
       program, cl_uint{CL_PROGRAM_DEVICES});
-  if (devices[0] == nullptr) return true;
+  if (devices[0] == nullptr) return Hindrance::may_print;
   const Text source = text_of<Function::clGetProgramInfo>(program, cl_uint{CL_PROGRAM_SOURCE});
   const auto has_telling_options = [&](cl_device_id device) {
     if (device == nullptr) return false;
@@ -87,9 +87,11 @@ bool may_print(cl_program program) {
     }
     return may_spell_printf(options);
   };
-  const bool is_plain = source && *source != 0 && !may_spell_printf(source) &&
-                        std::ranges::none_of(devices, has_telling_options);
-  return !is_plain && !is_silent_ptx(program, devices[0]);
+  const bool has_source = source && *source != 0;
+  const bool is_plain =
+      has_source && !may_spell_printf(source) && std::ranges::none_of(devices, has_telling_options);
+  if (is_plain || is_silent_ptx(program, devices[0])) return Hindrance::none;
+  return has_source ? Hindrance::may_print : Hindrance::no_source;
 }
 
 }  // namespace clgap::booster

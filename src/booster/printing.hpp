@@ -4,7 +4,7 @@
 
 namespace clgap::booster {
 
-/// False only if it is certain that no kernel of this built program calls printf.
-bool may_print(cl_program program);
+/// `none` only if it is certain that no kernel of this built program calls printf.
+Hindrance printing_of(cl_program program);
 
 }  // namespace clgap::booster

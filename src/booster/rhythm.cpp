@@ -1,6 +1,7 @@
 #include "booster/rhythm.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace clgap::booster {
 namespace {
@@ -9,6 +10,8 @@ constexpr std::size_t least_repeats = 4;
 constexpr std::size_t least_steps = 12;
 /// A shorter run of repeats may be an inner loop, or a part of the start-up.
 constexpr std::int64_t least_loop_ns = 20'000'000;
+
+std::uint64_t bit_for(std::uint32_t token) { return std::uint64_t{1} << (token % 64); }
 
 }  // namespace
 
@@ -36,7 +39,10 @@ void Rhythm::adopt(std::size_t period) {
     period_ns_ = std::min(period_ns_, back((i - 1) * period).at_ns - back(i * period).at_ns);
   waits_ = 0;
   anchors_ = SIZE_MAX;
+  usual_tokens_ = tokens_ = unusual_iterations_ = 0;
+  last_usual_ns_ = back(0).at_ns;
   for (std::size_t i = 0; i < period; ++i) {
+    usual_tokens_ |= bit_for(back(i).token);
     waits_ += back(i).waits ? 1 : 0;
     std::size_t count = 0;
     for (std::size_t j = 0; j < period && anchors_ > 1; ++j)
@@ -48,6 +54,23 @@ void Rhythm::adopt(std::size_t period) {
   anchors_seen_ = since_anchor_ = 0;
 }
 
+/// At the end of an iteration. The next loop of a program may have the same anchor.
+bool Rhythm::has_changed(std::int64_t now_ns) {
+  constexpr std::size_t least_iterations = 16;
+  constexpr std::int64_t least_ns = 100'000'000;
+  if (std::exchange(tokens_, 0) == usual_tokens_) {
+    last_usual_ns_ = now_ns;
+    unusual_iterations_ = 0;
+    return false;
+  }
+  return ++unusual_iterations_ >= least_iterations && now_ns - last_usual_ns_ >= least_ns;
+}
+
+Rhythm::Beat Rhythm::lose() {
+  period_ = count_ = next_search_ = 0;
+  return Beat::lost;
+}
+
 Rhythm::Beat Rhythm::add(std::uint32_t token, bool waits, std::int64_t now_ns) {
   if (period_ == 0) {
     steps_[count_++ % most_steps] = {now_ns, token, waits};
@@ -56,15 +79,15 @@ Rhythm::Beat Rhythm::add(std::uint32_t token, bool waits, std::int64_t now_ns) {
     if (const std::optional<std::size_t> period = find_period()) adopt(*period);
     return Beat::none;
   }
+  tokens_ |= bit_for(token);
   if (token != anchor_) {
     constexpr std::size_t least_absence = 256;
-    if (++since_anchor_ < least_absence + (8 * period_)) return Beat::none;
-    period_ = count_ = next_search_ = 0;
-    return Beat::lost;
+    return ++since_anchor_ < least_absence + (8 * period_) ? Beat::none : lose();
   }
   since_anchor_ = 0;
   if (anchors_seen_++ == 0) return Beat::found;
-  return (anchors_seen_ - 1) % anchors_ == 0 ? Beat::iteration : Beat::none;
+  if ((anchors_seen_ - 1) % anchors_ != 0) return Beat::none;
+  return has_changed(now_ns) ? lose() : Beat::iteration;
 }
 
 }  // namespace clgap::booster

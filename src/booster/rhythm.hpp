@@ -34,6 +34,8 @@ class Rhythm {
   }
   std::optional<std::size_t> find_period();
   void adopt(std::size_t period);
+  bool has_changed(std::int64_t now_ns);
+  Beat lose();
 
   std::array<Step, most_steps> steps_{};
   std::array<std::uint16_t, most_steps> borders_{};
@@ -47,6 +49,11 @@ class Rhythm {
   std::size_t anchors_ = 0;   // in an iteration
   std::size_t anchors_seen_ = 0;
   std::size_t since_anchor_ = 0;
+  // Which tokens an iteration has, as a bit for each.
+  std::uint64_t usual_tokens_ = 0;
+  std::uint64_t tokens_ = 0;
+  std::int64_t last_usual_ns_ = 0;
+  std::size_t unusual_iterations_ = 0;  // since then
 };
 
 }  // namespace clgap::booster

@@ -28,6 +28,8 @@ const char* reason_for(Hindrance why) {
       return "it needs Linux 5.15 and userfaultfd, which most containers refuse";
     case Hindrance::failed_trial: return "the driver does not let go of pinned memory cleanly";
     case Hindrance::untested_driver: return "not tested on this driver; `--fixes pin` tries it";
+    case Hindrance::no_source:
+      return "a kernel from a binary may call printf; for pyopencl, set PYOPENCL_NO_CACHE=1";
     case Hindrance::nothing_to_do: return "the loop has nothing for it to change";
     case Hindrance::no_repeated_copies:
       return "no buffer copy that is large enough repeats its host range";
@@ -71,7 +73,9 @@ void judge(const wire::BoostTally& tally, wire::FixId id, FixOutcome& fix) {
   const double loop_ns = sane(tally.before_ns);
   const bool was_tried = sane(it.tried_ns) >= 1 && loop_ns >= 1;
   const bool was_mostly_on = was_tried && it.on_ns > 0.6 * it.tried_ns;
-  if (why != Hindrance::none && !was_mostly_on) {
+  // It may still have staged copies, or put off the waits for other kernels.
+  const bool only_limits = why == Hindrance::no_source && was_tried;
+  if (why != Hindrance::none && !was_mostly_on && !only_limits) {
     fix.reason = reason_for(why);
     if (why >= Hindrance::nothing_to_do) fix.verdict = GainVerdict::no_gain;
     return;
@@ -81,7 +85,9 @@ void judge(const wire::BoostTally& tally, wire::FixId id, FixOutcome& fix) {
     return;
   }
   fix.applied = tally.trial != 0 || was_mostly_on || (tally.kept & bit_of(id)) != 0;
-  if (why != Hindrance::none) fix.reason = std::string("until it stood aside: ") + reason_for(why);
+  if (why != Hindrance::none)
+    fix.reason =
+        std::string(only_limits ? "in part: " : "until it stood aside: ") + reason_for(why);
   const wire::Saving& saving = fix.applied && tally.trial == 0 ? it.saved : it.worth;
   const Range cpu = range_of(saving.cpu);
   fix.saving = range_of(saving.wall);
@@ -93,7 +99,8 @@ void judge(const wire::BoostTally& tally, wire::FixId id, FixOutcome& fix) {
     const bool costs = static_cast<double>(*fix.saving.high_ns) < -notable_saving * loop_ns;
     fix.verdict = costs ? GainVerdict::no_gain : verdict_on(cpu, notable_cpu_saving * loop_ns);
   }
-  if (fix.applied) return;
+  if (only_limits && !fix.applied) fix.reason = reason_for(why);
+  if (fix.applied || only_limits) return;
   fix.reason = fix.verdict == GainVerdict::helps ? "in the end the job did as well without it"
                                                  : "it was not shown to help";
 }

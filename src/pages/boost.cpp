@@ -12,12 +12,11 @@
 namespace clgap {
 namespace {
 
-std::string boost_headline(const Boost& boost) {
+bool helps(const FixOutcome& it) { return it.applied && it.verdict == GainVerdict::helps; }
+
+std::string boost_headline(const Boost& boost, bool on_cpu) {
   if (boost.iterations == 0)
     return "Not boosted: no loop ran for long enough, so the job ran unchanged.";
-  const auto helps = [](const FixOutcome& it) {
-    return it.applied && it.verdict == GainVerdict::helps;
-  };
   if (!boost.before_ns || !boost.after_ns || std::ranges::none_of(boost.fixes, helps))
     return "No fix was shown to help this job.";
   const std::string before = format_duration(boost.before_ns);
@@ -32,8 +31,9 @@ std::string boost_headline(const Boost& boost) {
     return fmt::format(
         "Boosted: an iteration takes {} as before, and the job used {} less CPU time.", after,
         format_duration(boost.cpu_saving_ns));
-  return fmt::format("Boosted: an iteration took {} instead of {}, which saved {}.", after, before,
-                     range_text(boost.saving));
+  return fmt::format(
+      "Boosted: an iteration took {} instead of {}, which saved {}.", after, before,
+      on_cpu ? "at most " + format_duration(boost.saving.value_ns) : range_text(boost.saving));
 }
 
 Cell fix_verdict(const FixOutcome& fix) {
@@ -73,7 +73,7 @@ std::string pinned_text(const Run& run) {
 }
 
 std::string fix_note(const FixOutcome& fix, const Run& run) {
-  if (fix.reason == "not asked for") return "not asked for; `--fixes all` or `--trial` tries it";
+  if (fix.reason == "not asked for") return "not asked for; `--fixes all` includes it";
   if (!fix.applied) return fix.reason;
   std::string note = run.boost->trial ? "tried" : "on";
   if (!fix.reason.empty()) note += ", " + fix.reason;
@@ -87,21 +87,25 @@ std::string fix_note(const FixOutcome& fix, const Run& run) {
 void write_boost(Page& page, const std::vector<Run>& runs, const RecordingResult& recording) {
   if (recording.fixes.empty()) return;
   const Run* run = main_boosted_run(runs);
+  const DeviceInfo* device = run == nullptr ? nullptr : loop_device(*run);
+  const bool on_cpu = device != nullptr && device->type == "cpu";
   page.blank_line();
-  page.lead(
-      run == nullptr ? "No recorded process had a loop to boost." : boost_headline(*run->boost),
-      Tone::strong);
+  page.lead(run == nullptr ? "No recorded process had a loop to boost."
+                           : boost_headline(*run->boost, on_cpu),
+            Tone::strong);
   if (run == nullptr || run->boost->iterations == 0) return;
   Table table{.alignment = "lll", .wraps = true};
   for (const FixOutcome& fix :
        std::span(recording.fixes).first(std::min<std::size_t>(recording.fixes.size(), 8)))
     table.rows.push_back({fix.id, fix_verdict(fix), fix_note(fix, *run)});
   page.table(std::move(table));
-  if (const DeviceInfo* device = loop_device(*run); run->boost->before_ns)
-    page.say(device != nullptr && device->type == "cpu"
-                 ? "On a CPU device, switching also moves threads between cores, so the true "
-                   "saving may be only half of this. Time a bare run to be sure."
-                 : "Savings are against this same run with the fixes off, which is recorded too.");
+  if (std::ranges::any_of(recording.fixes, helps))
+    page.say(std::string(
+                 "Savings are against this same run with the fixes off, which is recorded too.") +
+             (on_cpu
+                  ? " On a CPU device, recording and switching slow that down, so a bare run may "
+                    "be no slower than this one. Time one to be sure."
+                  : ""));
   if (const auto count = std::ranges::count_if(
           runs, [](const Run& it) { return it.boost && it.boost->iterations > 0; });
       count > 1)

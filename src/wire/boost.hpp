@@ -42,6 +42,7 @@ enum class Hindrance : std::uint8_t {
   no_watch,
   failed_trial,
   untested_driver,
+  no_source,
   // These describe the loop.
   nothing_to_do,
   no_repeated_copies,

@@ -6,7 +6,7 @@ import os
 import signal
 
 from harness import BUILD, CLGAP, POCL
-from recording import EMPTY, PLANTED, PROGRAMS, findings, line_of, on_fake
+from recording import EMPTY, JOBS, PLANTED, PROGRAMS, PYTHON, findings, line_of, on_fake
 from watching import WatchingCase, until
 
 RANDOM = BUILD / "tests" / "random_programs" / "random_programs"
@@ -100,6 +100,18 @@ class Experiment(BoostCase):
         by_hand_ns = int(self.execute([*job, "repaired"], {}).stdout)
         done, _ = self.boost(*job, options=["--fixes", "defer-waits"])
         self.assert_close(int(done.stdout), by_hand_ns, 0.06)
+
+    def test_a_second_loop_of_the_same_kernel_gets_an_experiment_of_its_own(self):
+        job = [*on_lazy(), PROGRAMS / "cases", "two-loops"]
+        bare_ns, by_hand_ns = (int(self.execute(it, {}).stdout) for it in (job, [*job, "repaired"]))
+        done, _ = self.boost(*job, options=["--fixes", "defer-waits"])
+        self.assertGreater(bare_ns - int(done.stdout), 0.75 * (bare_ns - by_hand_ns))
+
+    def test_a_program_from_pyopencls_cache_is_named_as_the_hindrance(self):
+        job = ["env", f"XDG_CACHE_HOME={self.folder}", PYTHON, JOBS / "copies_job.py", 3000, 64, 1]
+        self.execute(job, POCL)
+        found = fixes(self.boost(*job, options=["--trial"])[1])["defer-waits"]
+        self.assertIn("PYOPENCL_NO_CACHE", found["reason"])
 
     def test_flush_is_kept_only_where_the_driver_holds_work_back(self):
         job = ["spin1=300000", "spin2=0", "bytes=64", "host_us=300", "wait_every=2"]

@@ -165,6 +165,19 @@ void wait_then_work(Job& job) {
   }
 }
 
+/// Only the second has waits that could go.
+void two_loops(Job& job) {
+  for (int i = 0; i < 200'000; ++i) {
+    job.launch(1us);
+    if (i < 150'000) {
+      job.read(4);
+    } else if (!job.repaired || i % 64 == 0) {
+      job.finish();
+    }
+  }
+  job.finish();
+}
+
 void copy_rows(Job& job) {
   constexpr std::array<std::size_t, 3> origin{};
   constexpr std::array<std::size_t, 3> region{500, 2000, 1};
@@ -381,6 +394,7 @@ int main(int count, char** words) {
       {"read-then-work", late_flush<true>},
       {"work-then-read", late_flush<false>},
       {"wait-then-work", wait_then_work},
+      {"two-loops", two_loops},
       {"row-copies", row_copies},
       {"element-reads", element_reads},
       {"mesh-in-pieces", mesh_in_pieces},

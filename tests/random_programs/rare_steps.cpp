@@ -121,12 +121,12 @@ void use_extension(World& world, Dice& dice) {
 
 /// The driver must refuse it without touching the memory.
 void copy_past_the_end(World& world, Dice& dice) {
-  void* const forbidden =
-      mmap(nullptr, 2 * World::bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  constexpr std::size_t bytes = 4096;
+  void* const forbidden = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   world.see(static_cast<std::uint32_t>(
-      clEnqueueWriteBuffer(idle_queue(world, dice).handle, world.buffers[0].handle, CL_TRUE, 0,
-                           2 * World::bytes, forbidden, 0, nullptr, nullptr)));
-  munmap(forbidden, 2 * World::bytes);
+      clEnqueueWriteBuffer(idle_queue(world, dice).handle, world.buffers[0].handle, CL_TRUE,
+                           World::bytes - 64, bytes, forbidden, 0, nullptr, nullptr)));
+  munmap(forbidden, bytes);
 }
 
 /// The program must hear of it before it takes a result for good. Then it ends.
