@@ -126,13 +126,16 @@ std::string shortened(std::string_view text, std::size_t width) {
 std::string without_types(std::string_view function) {
   std::string name;
   int depth = 0;
-  for (const char letter : function) {
+  // The signs of an operator are no brackets.
+  const std::size_t signs = function.find("operator");
+  for (const char letter : function.substr(0, signs)) {
     depth += static_cast<int>(letter == '<');
     if (depth == 0) name += letter;
     if (depth == 0 && letter == ' ' && name.find('(') == std::string::npos) name.clear();
     depth -= static_cast<int>(letter == '>');
   }
-  return name;
+  if (signs == std::string_view::npos || depth > 0) return name;
+  return name.append(function.substr(signs, function.find(' ', signs) - signs));
 }
 
 std::string listed(const std::vector<std::string>& items, std::string_view last_word) {

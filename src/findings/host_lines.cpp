@@ -46,14 +46,18 @@ std::optional<std::string> call_in(std::span<const std::uint64_t> below,
     const std::string package(package_of(frame.file));
     if (!frame.python && !frame.function.empty())
       return without_types(frame.function.substr(0, frame.function.find('@')));
-    if (!frame.python && !frame.module.empty() && !is_clgaps_module(frame.module))
+    // libc's inner functions have no names, and what they call says more.
+    if (!frame.python && !frame.module.empty() && !is_clgaps_module(frame.module) &&
+        !base_name(frame.module).starts_with("libc.so"))
       return std::string(base_name(frame.module));
     if (!package.empty())
       return frame.function == "<module>" ? "import " + package : package + "." + frame.function;
   }
-  const bool imports =
-      !below.empty() && profile.frames[below[0]].file.starts_with("<frozen importlib");
-  return imports ? std::optional<std::string>("import") : std::nullopt;
+  if (below.empty()) return std::nullopt;
+  const HostFrame& first = profile.frames[below[0]];
+  if (!first.python && !first.module.empty()) return std::string(base_name(first.module));
+  return first.file.starts_with("<frozen importlib") ? std::optional<std::string>("import")
+                                                     : std::nullopt;
 }
 
 ThreadState commonest_state(const HostLine& line) {
@@ -66,6 +70,7 @@ struct LineSums {
   double samples = 0;
   std::int64_t in_opencl_ns = 0;
   std::map<std::optional<std::string>, std::int64_t> calls;
+  std::map<std::uint64_t, std::int64_t> others;  // the frames of a thread that it waits behind
 };
 
 HostLine line_at(const HostFrame& frame) {
@@ -90,15 +95,25 @@ std::vector<HostLine> lines_of(const HostProfile& profile, std::span<const int> 
   for (const HostStack& stack : stacks) {
     if (stack.frames.empty() || !counts(stack)) continue;
     // The innermost of the best. Without any of the user's, that is the innermost of all.
-    const auto own = std::ranges::max_element(stack.frames.rbegin(), stack.frames.rend(), {},
-                                              [&](std::uint64_t it) { return worths[it]; });
+    const auto own_among = [&](auto outermost, auto end) {
+      return std::ranges::max_element(std::reverse_iterator(end), std::reverse_iterator(outermost),
+                                      {}, [&](std::uint64_t it) { return worths[it]; });
+    };
+    const auto other_thread =
+        std::find_if(stack.frames.begin() + 1, stack.frames.end(),
+                     [&](auto it) { return profile.frames[it].function == busy_thread_note; });
+    const auto own = own_among(stack.frames.begin(), other_thread);
     LineSums& it = sums[profile.frames[*own]];
+    if (other_thread != stack.frames.end())
+      it.others[*own_among(other_thread, stack.frames.end())] += stack.time_ns;
     it.line.time_ns += stack.time_ns;
     it.samples += static_cast<double>(stack.samples);
     it.line.states[stack.state] += stack.time_ns;
     it.calls[call_in({own.base(), stack.frames.end()}, profile)] += stack.time_ns;
-    if (std::any_of(own.base(), stack.frames.end(),
-                    [&](std::uint64_t at) { return is_clgaps_module(profile.frames[at].module); }))
+    const auto is_ours = [&](std::uint64_t at) {
+      return is_clgaps_module(profile.frames[at].module);
+    };
+    if (std::any_of(own.base(), stack.frames.end(), is_ours) && !is_ours(stack.frames.back()))
       it.in_opencl_ns += stack.time_ns;
     all_ns += static_cast<double>(stack.time_ns);
   }
@@ -112,6 +127,10 @@ std::vector<HostLine> lines_of(const HostProfile& profile, std::span<const int> 
     const auto& [call, call_ns] =
         *std::ranges::max_element(it.calls, {}, [](const auto& entry) { return entry.second; });
     if (call_ns > line.time_ns / 3) line.inside = call;
+    const auto other =
+        std::ranges::max_element(it.others, {}, [](const auto& entry) { return entry.second; });
+    if (other != it.others.end() && other->second > line.time_ns / 3)
+      line.behind = line_at(profile.frames[other->first]).site;
     // Host work lies outside OpenCL's calls. So these samples stand for system calls before them.
     if (is_host_work && line.site && it.in_opencl_ns > line.time_ns / 2) {
       line.site->approximate = true;

@@ -104,6 +104,8 @@ enum class Remedy : std::uint8_t {
   split_work,
   drive_together,
   own_device,
+  sleep_less,
+  hurry_other_thread,
 };
 
 /// Who makes the OpenCL calls, and so in whose terms a remedy is given.
@@ -140,6 +142,7 @@ struct Finding {
   std::uint64_t processes = 1;  // that have it. Its evidence is of the one where it costs the most.
   MaybeNs idle_ns;              // the part of its cost in which no device worked
   MaybeNs own_cost_ns;          // in that process
+  bool is_of_boosted_job = false;  // not in reports
 };
 
 }  // namespace clgap

@@ -50,6 +50,9 @@ struct HostProfile {
 };
 
 /// The time under one of the user's own lines.
+/// A frame of this name parts a thread that waits for a lock from the only other one that is busy.
+inline constexpr const char* busy_thread_note = "(the only other busy thread)";
+
 struct HostLine {
   MaybeSite site;
   std::string function;
@@ -59,6 +62,7 @@ struct HostLine {
   std::int64_t error_ns = 0;
   std::int64_t cpu_ns = 0;
   EnumArray<ThreadState, std::int64_t> states;  // not in reports
+  MaybeSite behind;  // where the only other busy thread mostly was meanwhile; nor is this
 };
 
 }  // namespace clgap

@@ -70,7 +70,9 @@ FindingWords describe(const Finding& finding, const evidence::HostBlocked& it) {
       format_duration(finding.cost_ns));
   if (it.lines.empty()) return {state, text};
   return {
-      state + (it.state == ThreadState::python_lock ? ", held at " : " at ") + sites_text(it.lines),
+      state + (it.state == ThreadState::python_lock ? ", held at " : " at ") +
+          sites_text(it.lines) +
+          (it.lines[0].behind ? ", while another thread is at " + it.lines[0].behind->text : ""),
       fmt::format("{} It lost {}.", text, lines_text(it.lines))};
 }
 

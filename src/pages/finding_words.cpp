@@ -336,7 +336,7 @@ FindingWords words_of(const Finding& finding) {
   }
   const auto boosted =
       std::ranges::find_if(finding.remedies, [](Remedy it) { return !boost_for(it).empty(); });
-  if (boosted != finding.remedies.end())
+  if (boosted != finding.remedies.end() && !finding.is_of_boosted_job)
     words.advice +=
         fmt::format(" Or, with no change to the program, try `{}`.", boost_for(*boosted));
   return words;

@@ -140,12 +140,13 @@ std::string next_text(const RecordingResult& recording, const Run& run,
   const auto has_twin = [](const Finding& it) {
     using enum FindingId;
     return it.caller != Caller::library &&
-           (it.id == blocking_waits || it.id == pageable_transfers || it.id == host_work);
+           (it.id == blocking_waits || it.id == pageable_transfers ||
+            std::ranges::count(it.remedies, Remedy::overlap_host) > 0);
   };
   if (recording.job) return "Next: give --details for all the rest, or --html FILE for pictures.";
   if (!run.loops.empty() && !findings.empty() && has_twin(findings[0]))
-    return fmt::format("Next: `clgap whatif {}` measures these fixes. --details has all the rest.",
-                       trace);
+    return fmt::format(
+        "Next: `clgap whatif {}` measures the first fix. --details has all the rest.", trace);
   return fmt::format("Next: `clgap report {} --details`, or `--html FILE` for pictures.", trace);
 }
 
@@ -270,6 +271,7 @@ void write_first_screen(Page& page, const Result& result, const RecordingResult&
   const bool has_host_rows = write_host_work(page, run, false) && run.phases.empty();
   std::vector<Finding> findings =
       times || !recording.findings.empty() ? recording.findings : run.findings;
+  for (Finding& it : findings) it.is_of_boosted_job = !recording.fixes.empty();
   const auto weight_ns = [](const Finding& it) { return it.projected_ns.value_or(it.cost_ns); };
   if (run.projection) std::ranges::stable_sort(findings, std::greater{}, weight_ns);
   // Some are given however little they cost, and one only explains a call that looks slow.

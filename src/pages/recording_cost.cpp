@@ -38,11 +38,14 @@ std::string cost_text(const Run& run) {
 
 std::string short_cost_text(const Run& run, const std::optional<Whole>& whole) {
   const bool partial = !run.recording->cost.covers_queues || misses_profiled_copies(run);
+  const bool shares_cores =
+      std::ranges::any_of(run.devices, [](const DeviceUse& it) { return it.info.type == "cpu"; });
   return (whole && whole->processes > 1 ? fmt::format("About {} in its {} together.",
                                                       format_duration(whole->recording_cost_ns),
                                                       counted(whole->processes, "process"))
                                         : cost_text(run)) +
-         (partial ? " A part was not measured." : "");
+         (partial ? " A part was not measured." : "") +
+         (shares_cores ? " A job that needs every core also loses clgap's own CPU time." : "");
 }
 
 void write_cost(Page& page, const Run& run) {

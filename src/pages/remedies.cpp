@@ -41,6 +41,11 @@ RemedyWords words_for(Remedy remedy) {
       return {
           "Wait on another thread, so that the loop goes on: read the next input ahead, and "
           "hand results and reports over to be written. Or do it less often."};
+    case Remedy::sleep_less: return {"Drop or shorten that sleep if you can."};
+    case Remedy::hurry_other_thread:
+      return {
+          "Another thread or process keeps the loop waiting. Make its work faster, share that work "
+          "among several processes, or have it hold the lock for less time."};
     case Remedy::leave_interpreter:
       return {
           "Each return from OpenCL waits for another thread to give up Python's lock. Move that "

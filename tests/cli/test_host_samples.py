@@ -40,6 +40,13 @@ class HostSamples(RecordingCase):
         _, run = self.only_run(PYTHON, JOB, "lock")
         self.assertEqual(by_function(run)["hog"]["state"], "python-lock")
 
+    def test_a_wait_for_a_queue_keeps_its_line_and_shows_the_thread_that_fills_it(self):
+        _, run = self.only_run(PYTHON, JOB, "queue")
+        (line,) = [it for it in run["host_work"] if it["site"] == line_of(JOB.name, "inputs.get")]
+        self.assertEqual((line["state"], line["inside"]), ("lock", "queue.get"))
+        stacks = self.clgap("report", self.trace, "--folded", "-").stdout
+        self.assertRegex(stacks, r"only other busy thread.*" + line_of(JOB.name, "sleep(0.02)"))
+
     def test_native_code_is_named_with_and_without_perf(self):
         for run in (self.without_perf(*NATIVE)[1], self.only_run(*NATIVE)[1]):
             self.assertEqual(run["host_work"][0]["function"], "prepare_input")

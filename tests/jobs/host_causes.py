@@ -1,10 +1,11 @@
 """Keeps a device waiting in several ways, and prints how long each took. It needs only ctypes.
 
-    python3 host_causes.py lines|lock
+    python3 host_causes.py lines|lock|queue
 """
 import ctypes
 import gzip
 import json
+import queue
 import sys
 import threading
 import time
@@ -35,9 +36,14 @@ def hog():
 opencl.clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
 if sys.argv[1] == "lock":
     threading.Thread(target=hog).start()
+if sys.argv[1] == "queue":
+    inputs = queue.Queue(1)
+    threading.Thread(target=lambda: [inputs.put(rest()) for _ in range(40)]).start()
 for _ in range(300 if sys.argv[1] == "lock" else 40):
     opencl.clFinish(None)
     time.sleep(1e-4)  # any other thread takes the lock
+    if sys.argv[1] == "queue":
+        inputs.get()
     for work in (unpack, count, rest) if sys.argv[1] == "lines" else ():
         begin = time.perf_counter_ns()
         work()

@@ -59,16 +59,19 @@ std::optional<std::uint64_t> find_frame_pointer(pid_t process, std::uint64_t add
   // Its locals may hold the return addresses of earlier calls, so they are skipped. Above them lie
   // up to five saved registers, the caller's frame pointer, and the return address.
   const std::uint64_t saved_at = stack_pointer + local_bytes(prologue);
-  std::array<char, 8 * sizeof(std::uint64_t)> saved{};
-  if (!read_memory(process, saved_at, saved)) return std::nullopt;
-  for (std::size_t at = 0; at + 8 < saved.size(); at += 8) {
-    // Frames are aligned, and code does not lie on the stack.
-    const auto next = value_at<std::uint64_t>(saved, at + 8);
-    const bool is_near = next - stack_pointer < (8U << 20U);
-    if ((saved_at + at) % 16 == 0 && !is_near && follows_a_call(process, next))
-      return saved_at + at;
+  for (std::uint64_t at = saved_at; at < saved_at + 56; at += 8) {
+    if (at % 16 == 0 && return_address_at(process, at + 8)) return at;
   }
   return std::nullopt;
+}
+
+std::optional<std::uint64_t> return_address_at(pid_t process, std::uint64_t place) {
+  constexpr std::uint64_t stack_size = 8U << 20U;
+  const std::optional<std::uint64_t> address = read_value(process, place);
+  // Code does not lie on the stack.
+  return address && *address - place > stack_size && follows_a_call(process, *address)
+             ? address
+             : std::nullopt;
 }
 
 }  // namespace clgap

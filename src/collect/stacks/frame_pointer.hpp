@@ -12,4 +12,7 @@ namespace clgap {
 std::optional<std::uint64_t> find_frame_pointer(pid_t process, std::uint64_t address,
                                                 std::uint64_t stack_pointer);
 
+/// What lies at that place of a stack, if it is an address right after a call.
+std::optional<std::uint64_t> return_address_at(pid_t process, std::uint64_t place);
+
 }  // namespace clgap

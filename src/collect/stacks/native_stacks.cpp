@@ -3,6 +3,7 @@
 #include <elfutils/libdwfl.h>
 
 #include <charconv>
+#include <cstdlib>
 
 #include "base/own_code.hpp"
 #include "base/text.hpp"
@@ -42,6 +43,15 @@ int look_for_python(Dwfl_Module* module, void** /*data*/, const char* path, Dwar
   std::from_chars(rest.data(), rest.data() + rest.size(), minor);
   *static_cast<Python*>(result) = {{minor, found}};
   return DWARF_CB_ABORT;
+}
+
+bool has_unwinding_data(Dwfl* session, Dwarf_Addr address) {
+  Dwarf_Addr bias = 0;
+  Dwarf_CFI* table = dwfl_module_eh_cfi(dwfl_addrmodule(session, address), &bias);
+  Dwarf_Frame* frame = nullptr;
+  const bool found = dwarf_cfi_addrframe(table, address - bias, &frame) == 0;
+  std::free(frame);
+  return found;
 }
 
 /// The function that a hook of ours stands in for, whose number is in its name. Else empty.
@@ -149,12 +159,21 @@ void NativeStacks::unwind(const ThreadContext& context) {
 
 FrameIds NativeStacks::stack_of(const ThreadContext& context, FrameTable& frames) {
   unwind(context);
+  ThreadContext guessed = context;
+  // libc has no unwinding data for the system call that starts a process, but keeps no frame there.
+  const auto caller = addresses_.size() == 1 && last_stack_pointer_
+                          ? return_address_at(pid_, *last_stack_pointer_)
+                          : std::nullopt;
+  if (caller && !has_unwinding_data(session_.get(), addresses_[0] - 1)) {
+    guessed.registers[ThreadContext::program_counter] = *caller - 1;
+    guessed.registers[ThreadContext::stack_pointer] = *last_stack_pointer_ + sizeof *caller;
+    unwind(guessed);
+  }
   // No frame so far has changed the frame pointer, so that of the last is the thread's.
   if (!addresses_.empty() && last_stack_pointer_) {
-    ThreadContext whole = context;
-    auto& frame_pointer = whole.registers[ThreadContext::frame_pointer];
+    auto& frame_pointer = guessed.registers[ThreadContext::frame_pointer];
     frame_pointer = find_frame_pointer(pid_, addresses_.back(), *last_stack_pointer_);
-    if (frame_pointer) unwind(whole);
+    if (frame_pointer) unwind(guessed);
   }
   const auto is_ours = [&](auto id) { return is_clgaps_module(frames[id].module); };
   FrameIds ids;

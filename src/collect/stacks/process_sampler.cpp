@@ -39,22 +39,23 @@ void ProcessSampler::look_at_modules(HostTime now) {
   }
 }
 
-/// Only the thread that holds Python's lock can run Python.
-void ProcessSampler::add_holder(FrameIds& stack) {
+/// Only the thread that holds Python's lock can run Python. Another lock may also be held during
+/// I/O.
+void ProcessSampler::add_holder(FrameIds& stack, bool of_pythons_lock) {
   constexpr std::size_t most_threads = 16;
   const std::vector<PythonStacks::Thread> threads = python_->threads();
   std::optional<FrameIds> holder;
   for (const PythonStacks::Thread& it :
        std::span(threads).first(std::min(threads.size(), most_threads))) {
-    if (it.id == probe_->thread() ||
-        !ThreadProbe(pid_, it.id).read().value_or(ThreadProbe::Reading{}).runs)
-      continue;
-    // Of several that run, all but one are in native code, and there is no telling which.
+    const auto other = it.id == probe_->thread() ? std::nullopt : ThreadProbe(pid_, it.id).read();
+    if (!other || (of_pythons_lock ? !other->runs : other->state == ThreadState::lock)) continue;
+    // Of several, there is no telling which.
     if (holder) return;
     holder = python_->stack_of(it, store_.frames());
   }
   if (!holder) return;
-  holder->push_back(store_.frames().note("(the thread that holds Python's lock)"));
+  holder->push_back(store_.frames().note(of_pythons_lock ? "(the thread that holds Python's lock)"
+                                                         : busy_thread_note));
   stack.insert(stack.begin(), holder->begin(), holder->end());
 }
 
@@ -72,10 +73,11 @@ bool ProcessSampler::sample_python(HostTime now, const ThreadProbe::Reading& rea
   if (stack->empty()) stack->push_back(store_.frames().note("(the interpreter)"));
   const bool held_up = python_->is_global_lock(reading.futex);
   if (held_up) {
-    add_holder(*stack);
+    add_holder(*stack, true);
   } else if (!reading.call.empty()) {
     stack->insert(stack->begin(), store_.frames().number({.function = std::string(reading.call),
                                                           .module = "[kernel]"}));
+    if (reading.futex != 0) add_holder(*stack, false);
   }
   store_.add(now, std::move(*stack), held_up ? ThreadState::python_lock : reading.state, interval);
   return true;

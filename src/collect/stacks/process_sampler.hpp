@@ -42,7 +42,7 @@ class ProcessSampler {
   bool sample_python(HostTime now, const ThreadProbe::Reading& reading, Nanos interval);
   void sample_native(HostTime now, const ThreadProbe::Reading& reading, Nanos interval,
                      std::uint64_t timer_ring);
-  void add_holder(FrameIds& stack);
+  void add_holder(FrameIds& stack, bool of_pythons_lock);
 
   pid_t pid_;
   SampleStore store_;

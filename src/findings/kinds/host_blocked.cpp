@@ -2,6 +2,18 @@
 #include "findings/kinds/rules.hpp"
 
 namespace clgap {
+namespace {
+
+std::vector<Remedy> remedies_for(ThreadState state) {
+  switch (state) {
+    case ThreadState::asleep: return {Remedy::sleep_less, Remedy::block_less};
+    case ThreadState::lock: return {Remedy::hurry_other_thread};
+    case ThreadState::python_lock: return {Remedy::leave_interpreter};
+    default: return {Remedy::block_less};
+  }
+}
+
+}  // namespace
 
 void find_host_blocked(FindingContext& context) {
   using enum ThreadState;
@@ -19,12 +31,11 @@ void find_host_blocked(FindingContext& context) {
   const evidence::HostBlocked found{
       static_cast<ThreadState>(std::ranges::max_element(states.values) - states.values.begin()),
       notable_lines(lines)};
-  context.add(
-      {.id = FindingId::host_blocked,
-       .cost_ns = context.take(LedgerClass::host, blocked_ns),
-       .site = found.lines.empty() ? std::nullopt : found.lines[0].site,
-       .evidence = found,
-       .remedies = {found.state == python_lock ? Remedy::leave_interpreter : Remedy::block_less}});
+  context.add({.id = FindingId::host_blocked,
+               .cost_ns = context.take(LedgerClass::host, blocked_ns),
+               .site = found.lines.empty() ? std::nullopt : found.lines[0].site,
+               .evidence = found,
+               .remedies = remedies_for(found.state)});
 }
 
 }  // namespace clgap
