@@ -17,7 +17,7 @@ const char* reason_for(Hindrance why) {
   switch (why) {
     case Hindrance::none: break;
     case Hindrance::threads: return "several threads call OpenCL at once";
-    case Hindrance::callback: return "the program uses callbacks";
+    case Hindrance::callback: return "the program or a library of it uses callbacks";
     case Hindrance::user_event: return "the program uses user events";
     case Hindrance::shared_memory: return "the program uses SVM, or shares objects with OpenGL";
     case Hindrance::extension: return "the program uses an extension that clgap cannot follow";

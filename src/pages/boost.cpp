@@ -18,7 +18,9 @@ std::string boost_headline(const Boost& boost, bool on_cpu) {
   if (boost.iterations == 0)
     return "Not boosted: no loop ran for long enough, so the job ran unchanged.";
   if (!boost.before_ns || !boost.after_ns || std::ranges::none_of(boost.fixes, helps))
-    return "No fix was shown to help this job.";
+    return std::ranges::any_of(boost.fixes, &FixOutcome::applied) && !boost.trial
+               ? "No fix was shown to help this job. Those that are on seemed to, within the noise."
+               : "No fix was shown to help this job.";
   const std::string before = format_duration(boost.before_ns);
   const std::string after = format_duration(boost.after_ns);
   const bool is_faster = *boost.after_ns < *boost.before_ns - (*boost.before_ns / 100);
@@ -106,6 +108,8 @@ void write_boost(Page& page, const std::vector<Run>& runs, const RecordingResult
                   ? " On a CPU device, recording and switching slow that down, so a bare run may "
                     "be no slower than this one. Time one to be sure."
                   : ""));
+  else if (std::ranges::none_of(recording.fixes, &FixOutcome::applied))
+    page.say("Recording still costs this job time, so it is better run without boost.");
   if (const auto count = std::ranges::count_if(
           runs, [](const Run& it) { return it.boost && it.boost->iterations > 0; });
       count > 1)

@@ -64,13 +64,15 @@ FindingWords describe(const Finding& finding, const evidence::UserEvents& it) {
 }
 
 FindingWords describe(const Finding& finding, const evidence::HostBlocked& it) {
-  const std::string state = "the host is " + state_text(it.state);
+  const bool is_mixed =
+      std::ranges::any_of(it.lines, [&](const HostLine& line) { return line.state != it.state; });
+  const std::string state = is_mixed ? "the host waits" : "the host is " + state_text(it.state);
   const std::string text = fmt::format(
       "The device had nothing to do for {}, while the thread that feeds it did not run.",
       format_duration(finding.cost_ns));
   if (it.lines.empty()) return {state, text};
   return {
-      state + (it.state == ThreadState::python_lock ? ", held at " : " at ") +
+      state + (it.state == ThreadState::python_lock && !is_mixed ? ", held at " : " at ") +
           sites_text(it.lines) +
           (it.lines[0].behind ? ", while another thread is at " + it.lines[0].behind->text : ""),
       fmt::format("{} It lost {}.", text, lines_text(it.lines))};

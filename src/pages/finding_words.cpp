@@ -226,9 +226,12 @@ FindingWords describe(const Finding& finding, const evidence::LaunchBound& it) {
       counted(stream.launches, "command"), each(stream.enqueue_ns), each(stream.calls_ns),
       each(stream.own_ns));
   if (it.calibrated && busy > 0) {
-    text += fmt::format("The device needed {} ± {} for each, so it could go {:.1f} times as fast.",
-                        each(busy), each(stream.error_ns),
-                        static_cast<double>(total_ns(stream.ledger)) / static_cast<double>(busy));
+    const bool is_rough = stream.error_ns > busy / 2;
+    text += fmt::format(
+        "The device needed {} ± {} for each, so it could go {}{:.1f} times as fast.", each(busy),
+        each(stream.error_ns), is_rough ? "at least " : "",
+        std::max(1.0, static_cast<double>(total_ns(stream.ledger)) /
+                          static_cast<double>(busy + (is_rough ? stream.error_ns : 0))));
   } else {
     text += fmt::format(
         "{} of the timed ones queued behind others. What events add to a kernel was not measured "

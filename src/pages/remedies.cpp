@@ -45,7 +45,7 @@ RemedyWords words_for(Remedy remedy) {
     case Remedy::hurry_other_thread:
       return {
           "Another thread or process keeps the loop waiting. Make its work faster, share that work "
-          "among several processes, or have it hold the lock for less time."};
+          "among more workers, or have it hold a lock for less time."};
     case Remedy::leave_interpreter:
       return {
           "Each return from OpenCL waits for another thread to give up Python's lock. Move that "

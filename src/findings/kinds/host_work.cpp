@@ -62,8 +62,9 @@ void find_host_work(FindingContext& context) {
       .run_host_ns = run.ledger[LedgerClass::host],
       .command_site = step->site,
       .lines = notable_lines(lines_while(context.host_lines(), {ThreadState::computing}))};
-  // Another finding has taken such a line's time already.
-  std::erase_if(work.lines, [&](const HostLine& it) { return it.time_ns - it.error_ns > cost_ns; });
+  // Another finding has taken most of such a line's time already.
+  std::erase_if(work.lines,
+                [&](const HostLine& it) { return it.time_ns - it.error_ns > 2 * cost_ns; });
   if (step->after) work.after = {*step->after, step->after_site};
   context.add({.id = FindingId::host_work,
                .cost_ns = cost_ns,

@@ -20,8 +20,9 @@ void find_launch_bound(FindingContext& context) {
   const StepStats* step = context.most(&StepStats::count);
   if (step == nullptr) return;
 
-  std::int64_t cost_ns = 0;
-  for (const LedgerClass kind : {LedgerClass::enqueue, LedgerClass::api, LedgerClass::host})
+  std::int64_t cost_ns = context.take(LedgerClass::host, stream.ledger[LedgerClass::host]);
+  context.discount_host_line(cost_ns);
+  for (const LedgerClass kind : {LedgerClass::enqueue, LedgerClass::api})
     cost_ns += context.take(kind, stream.ledger[kind]);
   context.add(
       {.id = FindingId::launch_bound,
