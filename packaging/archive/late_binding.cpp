@@ -5,6 +5,7 @@
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
 #include <elfutils/libdwfl.h>
+#include <elfutils/version.h>
 #include <fmt/core.h>
 #include <microhttpd.h>
 #include <sqlite3.h>
@@ -76,7 +77,20 @@ Result first_call(Parameters... arguments) {
 
 }  // namespace clgap
 
-// A template cannot pass on C's variable arguments, so these two are written out.
+// A template cannot pass on C's variable arguments, so these are written out.
+
+/// Only for the options that are switched on or off.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+int sqlite3_db_config(sqlite3* connection, int option, ...) {
+  static const auto set =
+      reinterpret_cast<decltype(&sqlite3_db_config)>(clgap::from_sqlite("sqlite3_db_config"));
+  std::va_list values;
+  va_start(values, option);
+  const int on = va_arg(values, int);
+  int* const now = va_arg(values, int*);
+  va_end(values);
+  return set(connection, option, on, now);
+}
 
 /// No kind of information takes a further argument.
 const MHD_ConnectionInfo* MHD_get_connection_info(MHD_Connection* connection,

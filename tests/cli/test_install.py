@@ -216,6 +216,18 @@ class Moved(InstalledCase):
 
 
 @unittest.skipUnless(IS_RELEASE, "only a release build is packaged")
+class Archive(Case):
+    def test_it_would_find_each_function_of_its_bundled_libraries(self):
+        def symbols(*words):
+            listing = subprocess.check_output(["nm", *words], text=True)
+            return set(re.findall(r"\b(?:dwarf|dwfl|sqlite3|MHD)_\w+", listing))
+
+        (bindings,) = BUILD.glob("tests/CMakeFiles/late_binding.dir/**/*.o")
+        used = symbols("--dynamic", "--undefined-only", BUILD / "bin" / "clgap")
+        self.assertIn("sqlite3_step", used)
+        self.assertEqual(used - symbols("--defined-only", bindings), set())
+
+
 class Debian(InstalledCase):
     @classmethod
     def setUpClass(cls):

@@ -1,6 +1,7 @@
 #include "collect/stacks/native_stacks.hpp"
 
 #include <elfutils/libdwfl.h>
+#include <elfutils/version.h>
 
 #include <charconv>
 #include <cstdlib>
@@ -95,9 +96,11 @@ struct UnwindingCallbacks {
     auto& it = *static_cast<NativeStacks*>(owner);
     std::vector<std::uint64_t>& addresses = it.addresses_;
     it.last_stack_pointer_.reset();
+#if _ELFUTILS_PREREQ(0, 188)
     if (Dwarf_Word value = 0; dwfl_frame_reg(frame, ThreadContext::frame_pointer, &value) != 0 &&
                               dwfl_frame_reg(frame, ThreadContext::stack_pointer, &value) == 0)
       it.last_stack_pointer_ = value;
+#endif
     Dwarf_Addr address = 0;
     bool is_exact = false;
     if (!dwfl_frame_pc(frame, &address, &is_exact)) return DWARF_CB_ABORT;
