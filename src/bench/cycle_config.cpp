@@ -227,7 +227,7 @@ class CycleReader {
   }
 
   void read_transfer(const ConfigValue& value, const ConfigValue& subject, Step& step) const {
-    step.buffers = {buffer_named(subject)};
+    step.buffers.push_back(buffer_named(subject));
     step.name += " " + subject.text();
     if (step.kind == StepKind::copy) {
       step.buffers.push_back(buffer_named(value.at("to")));
