@@ -6,11 +6,12 @@ fails.
 """
 
 import argparse
-import json
 import os
 import pathlib
 import subprocess
 import sys
+
+from bench import has_gpu
 
 HERE = pathlib.Path(__file__).resolve().parent
 PARTS = {
@@ -42,14 +43,6 @@ PARTS = {
         "endurance.py",
     ],
 }
-
-
-def has_gpu(programs: pathlib.Path) -> bool:
-    listing = subprocess.run(
-        [programs / "clgap", "devices", "--json", "-"], capture_output=True, check=False
-    )
-    platforms = json.loads(listing.stdout or "{}").get("platforms", [])
-    return any(device["type"] == "gpu" for it in platforms for device in it["devices"])
 
 
 def run(part: str, line: str, options: argparse.Namespace) -> bool:

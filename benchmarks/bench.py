@@ -43,10 +43,6 @@ class Bench:
         """The JSON report of a clgap command."""
         return json.loads(self.output(self.program("clgap"), *arguments, "--json", "-"))
 
-    def has_gpu(self) -> bool:
-        platforms = self.clgap("devices")["platforms"]
-        return any(it["type"] == "gpu" for platform in platforms for it in platform["devices"])
-
     def peak_memory_kib(self, *command: object) -> int:
         with subprocess.Popen(
             [str(word) for word in command],
@@ -84,6 +80,14 @@ class Bench:
             f"(target: within {within:.1%})",
             abs(change) <= within,
         )
+
+
+def has_gpu(programs: pathlib.Path) -> bool:
+    listing = subprocess.run(
+        [programs / "clgap", "devices", "--json", "-"], capture_output=True, check=False
+    )
+    platforms = json.loads(listing.stdout or "{}").get("platforms", [])
+    return any(device["type"] == "gpu" for it in platforms for device in it["devices"])
 
 
 def memory_mib(pid: int, key: str) -> float:

@@ -13,7 +13,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from bench import ROOT, Bench, main
+from bench import ROOT, Bench, has_gpu, main
 from booster_rules import RULES
 
 JOBS = ROOT / "tests" / "jobs"
@@ -69,7 +69,7 @@ def compare(bench: Bench, job: list[Any], target: float, goal: str = "") -> floa
 
 def tiny(bench: Bench) -> None:
     job = [bench.program("planted"), "spin1=0", "spin2=0", "bytes=64", "iterations=70000"]
-    compare(bench, job, 0.6 if bench.has_gpu() else 0.75)
+    compare(bench, job, 0.6 if has_gpu(bench.options.bin) else 0.75)
 
 
 def batch_job(bench: Bench) -> None:

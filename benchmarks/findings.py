@@ -8,7 +8,7 @@ import os
 import subprocess
 from typing import Any
 
-from bench import ROOT, Bench, main
+from bench import ROOT, Bench, has_gpu, main
 
 JOBS = ROOT / "tests" / "jobs"
 # Those of tests/programs/cases.cpp that need no scripted driver, and what each needs of PoCL.
@@ -45,7 +45,7 @@ def recorded(bench: Bench, *job: object) -> tuple[str, Any]:
 def repairs(bench: Bench) -> None:
     program = bench.options.bin.resolve().parent / "tests" / "programs" / "cases"
     for case, (cause, setting) in REPAIRS.items():
-        if setting and bench.has_gpu():
+        if setting and has_gpu(bench.options.bin):
             continue
         job = ["env", *filter(None, [setting]), program, case]
 

@@ -99,10 +99,13 @@ void judge(const wire::BoostTally& tally, wire::FixId id, FixOutcome& fix) {
     const bool costs = static_cast<double>(*fix.saving.high_ns) < -notable_saving * loop_ns;
     fix.verdict = costs ? GainVerdict::no_gain : verdict_on(cpu, notable_cpu_saving * loop_ns);
   }
-  if (only_limits && !fix.applied) fix.reason = reason_for(why);
-  if (fix.applied || only_limits) return;
-  fix.reason = fix.verdict == GainVerdict::helps ? "in the end the job did as well without it"
-                                                 : "it was not shown to help";
+  if (fix.applied) return;
+  if (only_limits) {
+    fix.reason = reason_for(why);
+  } else {
+    fix.reason = fix.verdict == GainVerdict::helps ? "in the end the job did as well without it"
+                                                   : "it was not shown to help";
+  }
 }
 
 }  // namespace

@@ -49,10 +49,10 @@ struct HostProfile {
   }
 };
 
-/// The time under one of the user's own lines.
 /// A frame of this name parts a thread that waits for a lock from the only other one that is busy.
 inline constexpr const char* busy_thread_note = "(the only other busy thread)";
 
+/// The time under one of the user's own lines.
 struct HostLine {
   MaybeSite site;
   std::string function;

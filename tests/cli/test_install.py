@@ -228,6 +228,7 @@ class Archive(Case):
         self.assertEqual(used - symbols("--defined-only", bindings), set())
 
 
+@unittest.skipUnless(IS_RELEASE, "only a release build is packaged")
 class Debian(InstalledCase):
     @classmethod
     def setUpClass(cls):
